@@ -1,0 +1,1 @@
+"""A dialogue model for each user, from a handful of conversations."""

@@ -1,0 +1,223 @@
+"""`params.yaml` as frozen, validated types. The values, defaults included, live in that file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from ownwords.errors import OwnwordsError
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    """Let `a,b` and a lone value stand for lists, as typed after `--config`."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return [value] if isinstance(value, int) else value
+
+
+def _distinct(values: Any) -> Any:
+    values = _listed(values)
+    if isinstance(values, list) and len(set(map(str, values))) < len(values):
+        raise ValueError("lists a value twice")
+    return values
+
+
+Number = BeforeValidator(_not_a_flag)
+Several = (BeforeValidator(_distinct), Field(min_length=1))
+Count = Annotated[int, Number, Field(ge=1)]
+Whole = Annotated[int, Number, Field(ge=0)]
+Positive = Annotated[float, Number, Field(gt=0)]
+NonNegative = Annotated[float, Number, Field(ge=0)]
+Names = Annotated[tuple[str, ...], *Several]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Section)
+
+
+class Optimiser(Section):
+    learning_rate: Positive
+    weight_decay: NonNegative
+    clip: Positive
+
+
+class Inner(Section):
+    learning_rate: Positive
+    dialogues_per_step: Count
+
+
+class Meta(Optimiser):
+    order: Literal["first", "second"]
+    users_per_step: Count
+    inner: Inner
+
+
+class Prune(Inner):
+    passes: Whole
+    l1: NonNegative
+    threshold: NonNegative
+    unit: Literal["edge", "node"]
+    applies_to: Literal["network", "inner_gradients"]
+
+
+class Adapt(Section):
+    dialogues_per_step: Count
+    clip: Positive
+
+
+class Decode(Section):
+    beam: Count
+    max_words: Count
+    length_penalty: NonNegative
+
+
+class Generated(Section):
+    name: Literal["generated"]
+    train_users: Annotated[int, Field(ge=4)]
+    valid_users: Annotated[int, Field(ge=2)]
+    test_users: Annotated[int, Field(ge=2)]
+    seed: Whole
+
+
+class PersonaChat(Section):
+    name: Literal["personachat"]
+
+
+class Vocabulary(Section):
+    words: Count | Literal["all"]
+    splits: Literal["train", "all"]
+
+
+class Size(Section):
+    width: Annotated[int, Field(ge=4, multiple_of=4)]
+    encoder_layers: Count
+    dropout: Annotated[float, Number, Field(ge=0, lt=1)]
+
+
+class Supervised(Optimiser):
+    epochs: Count
+    patience: Count
+    dialogues_per_step: Count
+    both_speakers: bool
+    anneal: bool
+
+
+class Schedule(Section):
+    start: Literal["supervised", "random"]
+    pretrain_epochs: Count
+    joint_epochs: Count
+    patience: Count
+
+
+class Tune(Section):
+    users: Count | Literal["all"]
+    learning_rates: Annotated[tuple[Positive, ...], *Several]
+    max_passes: Count
+
+
+class Evaluate(Section):
+    folds: Count | Literal["all"]
+    swaps: Count
+
+
+class Shards(Section):
+    prune: Count
+    evaluate: Count
+
+
+class Algorithms(Section):
+    """The keys that all presets share."""
+
+    preset: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+    meta: Meta
+    prune: Prune
+    adapt: Adapt
+    decode: Decode
+    resamples: Annotated[int, Field(ge=100)]
+
+
+class Preset(Section):
+    """The keys that each preset sets for itself."""
+
+    corpus: Annotated[Generated | PersonaChat, Field(discriminator="name")]
+    vocabulary: Vocabulary
+    vectors: Annotated[str, Field(min_length=1)]
+    model: Size
+    supervised: Supervised
+    schedule: Schedule
+    tune: Tune
+    evaluate: Evaluate
+    shards: Shards
+    seeds: Annotated[tuple[Whole, ...], *Several]
+    settings: Names
+    methods: Names
+
+
+class _File(Algorithms):
+    presets: dict[str, Preset]
+
+
+class Config(Algorithms, Preset):
+    """The parameters of one run: the shared keys, and those of the chosen preset."""
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for position, (key, _) in enumerate(node.value):
+            if key.value in names[:position]:
+                raise yaml.YAMLError(f"line {key.start_mark.line + 1} sets `{key.value}` again")
+        return super().construct_mapping(node, deep)
+
+
+def load_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read `path`. An override names a shared key or a key of the chosen preset, at top level."""
+    try:
+        with path.open("rb") as stream:
+            file = _validated(_File, yaml.load(stream, _Loader), str(path))
+    except (OSError, yaml.YAMLError) as error:
+        raise OwnwordsError(f"Cannot read {path}: {' '.join(str(error).split())}.") from error
+    overrides = overrides or {}
+    name = str(overrides.get("preset", file.preset))
+    if name not in file.presets:
+        raise OwnwordsError(f"{path} has no preset `{name}`. Choose from {', '.join(file.presets)}.")
+    values = file.model_dump(exclude={"presets"}) | file.presets[name].model_dump()
+    return _validated(Config, _merged(values, overrides), f"The overrides of {path}")
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
+
+
+def _validated(kind: type[S], values: Any, source: str) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        problems = "; ".join(_problem(detail) for detail in error.errors())
+        raise OwnwordsError(f"{source}: {problems}. Correct that and run again.") from None
+
+
+def _problem(detail: Mapping[str, Any]) -> str:
+    # pydantic adds to the path the branch of a union that it tried, such as `literal['all']`.
+    path = [str(part) for part in detail["loc"] if "[" not in str(part)]
+    key = ".".join(path) or "the file"
+    if detail["type"] == "extra_forbidden":
+        return f"`{key}` is not a known key here"
+    if detail["type"] == "missing":
+        return f"`{key}` is missing"
+    return f"`{key}` is {detail['input']!r}, but {detail['msg'][0].lower()}{detail['msg'][1:]}"

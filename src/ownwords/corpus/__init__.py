@@ -1,0 +1,1 @@
+"""Dialogues: reading, downloading, splitting, and turning them into tensors."""

@@ -1,0 +1,1 @@
+"""Writing replies with a model."""

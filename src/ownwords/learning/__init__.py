@@ -1,0 +1,1 @@
+"""Training a shared model, and fitting it to one user."""

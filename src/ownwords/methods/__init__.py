@@ -1,0 +1,1 @@
+"""The methods under comparison, each declared once. Importable without torch."""

@@ -1,0 +1,1 @@
+"""Scores and intervals, computed from the rows that evaluation leaves."""
