@@ -35,6 +35,11 @@ def read_personachat(files: Mapping[str, Path]) -> tuple[Corpus, dict[Split, int
         dialogues = _with_users(split, files[split], files[f"{split}_map"])
         counts = Counter(dialogue.user for dialogue in dialogues)
         corpus[split] = [dialogue for dialogue in dialogues if counts[dialogue.user] > 1]
+        if not corpus[split]:
+            raise OwnwordsError(
+                f"No user in {files[split]} has two dialogues, one to adapt to and one to be "
+                "tested on. Use the whole file, or a larger part of it."
+            )
         held[split] = len(dialogues)
     return corpus, held
 
