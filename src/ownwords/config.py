@@ -94,7 +94,7 @@ class PersonaChat(Section):
     name: Literal["personachat"]
 
 
-class Vocabulary(Section):
+class VocabularyLimit(Section):
     words: Count | Literal["all"]
     splits: Literal["train", "all"]
 
@@ -109,6 +109,7 @@ class Supervised(Optimiser):
     epochs: Count
     patience: Count
     dialogues_per_step: Count
+    parts: Count
     both_speakers: bool
     anneal: bool
 
@@ -151,7 +152,7 @@ class Preset(Section):
     """The keys that each preset sets for itself."""
 
     corpus: Annotated[Generated | PersonaChat, Field(discriminator="name")]
-    vocabulary: Vocabulary
+    vocabulary: VocabularyLimit
     vectors: Annotated[str, Field(min_length=1)]
     model: Size
     supervised: Supervised

@@ -1,0 +1,88 @@
+"""Whole dialogues as tensors, indexed so that one encoder pass serves all their turns.
+
+Shapes: D dialogues of at most S positions; T turns of at most L targets; N real targets in all,
+of which one dialogue has at most Q.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ownwords.corpus.vocabulary import END, Stream, next_words, turns
+
+STRANGER = -1
+"""The user number of anyone who is not among the training users."""
+
+
+class Layout(NamedTuple):
+    """How N items lie in the rows of a padded [rows, columns] table."""
+
+    source: Tensor  # [rows, columns] the item in each cell; padding repeats a real one
+    cells: Tensor  # [N] the cell of each item, counted row by row
+
+    def pad(self, items: Tensor) -> Tensor:
+        """[N, ...] -> [rows, columns, ...]"""
+        return items.index_select(0, self.source.flatten()).unflatten(0, self.source.shape)
+
+    def unpad(self, table: Tensor) -> Tensor:
+        """[rows, columns, ...] -> [N, ...]"""
+        return table.flatten(0, 1).index_select(0, self.cells)
+
+
+class Batch(NamedTuple):
+    stream: Tensor  # [D, S]
+    user: Tensor  # [D] the number of the training user, or STRANGER
+    turn_dialogue: Tensor  # [T]
+    turn_start: Tensor  # [T] the position of the turn's mark, the last that it may attend to
+    turn: Tensor  # [N] the turn of each target
+    previous: Tensor  # [N] where the word before each target stands in the flattened stream
+    targets: Tensor  # [N]
+    by_turn: Layout  # [T, L]
+    by_dialogue: Layout  # [D, Q]
+
+    def future(self) -> Tensor:
+        """[T, S] True at the positions that a turn may not see."""
+        positions = torch.arange(self.stream.shape[1], device=self.stream.device)
+        return positions > self.turn_start[:, None]
+
+
+def make_batch(
+    streams: Sequence[Stream],
+    device: torch.device | str = "cpu",
+    users: Sequence[int] | None = None,
+    both_speakers: bool = False,
+) -> Batch:
+    def tensor(values: NDArray[np.integer] | Sequence[int]) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.long).to(device, non_blocking=True)
+
+    def layout(sizes: NDArray[np.intp]) -> Layout:
+        columns = np.arange(sizes.max())
+        real = columns < sizes[:, None]
+        source = np.where(real, (sizes.cumsum() - sizes)[:, None] + columns, 0)
+        return Layout(tensor(source), tensor(np.flatnonzero(real)))
+
+    width = max(map(len, streams))
+    padded = np.full((2, len(streams), width), END)
+    for row, stream in enumerate(streams):
+        padded[:, row, : len(stream)] = stream, next_words(stream)
+    found = [turns(stream, both_speakers) for stream in streams]
+    starts, lengths = (np.concatenate(part) for part in zip(*found, strict=True))
+    dialogue = np.repeat(np.arange(len(streams)), [len(each) for each, _ in found])
+    turn = np.repeat(np.arange(len(starts)), lengths)
+    offset = np.arange(len(turn)) - (lengths.cumsum() - lengths)[turn]
+    previous = (dialogue * width + starts)[turn] + offset
+    return Batch(
+        stream=tensor(padded[0]),
+        user=tensor([STRANGER] * len(streams) if users is None else users),
+        turn_dialogue=tensor(dialogue),
+        turn_start=tensor(starts),
+        turn=tensor(turn),
+        previous=tensor(previous),
+        targets=tensor(padded[1].ravel()[previous]),
+        by_turn=layout(lengths),
+        by_dialogue=layout(np.array([each.sum() for _, each in found])),
+    )

@@ -1,0 +1,68 @@
+"""A prepared corpus on disk: one Parquet file a split, the vocabulary, and a summary."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ownwords.corpus.dialogue import Corpus, Dialogue, Message, Split
+from ownwords.corpus.vocabulary import Stream, Vocabulary
+from ownwords.files import read_json, write_json
+
+FORMAT_VERSION = 1
+SCHEMA = pa.schema(
+    {
+        "user": pa.string(),
+        "persona": pa.list_(pa.string()),
+        "messages": pa.list_(pa.struct({"text": pa.string(), "own": pa.bool_()})),
+        "stream": pa.list_(pa.int32()),
+    }
+)
+
+Users = dict[str, list[Stream]]
+"""Each user's dialogues in the order of the corpus, with the users sorted by id."""
+
+
+def save_corpus(
+    folder: Path, corpus: Corpus, vocabulary: Vocabulary, summary: dict[str, Any]
+) -> None:
+    for split, dialogues in corpus.items():
+        columns = {
+            "user": [dialogue.user for dialogue in dialogues],
+            "persona": [dialogue.persona for dialogue in dialogues],
+            "messages": [dialogue.messages for dialogue in dialogues],
+            "stream": [vocabulary.encode(dialogue.messages) for dialogue in dialogues],
+        }
+        pq.write_table(pa.table(columns, SCHEMA), folder / f"{split}.parquet", compression="zstd")
+    write_json(folder / "vocabulary.json", vocabulary.words)
+    write_json(folder / "corpus.json", {"format_version": FORMAT_VERSION, **summary})
+
+
+def load_vocabulary(folder: Path) -> Vocabulary:
+    return Vocabulary(read_json(folder / "vocabulary.json"))
+
+
+def load_summary(folder: Path) -> Any:
+    return read_json(folder / "corpus.json")
+
+
+def load_users(folder: Path, split: Split) -> Users:
+    table = pq.ParquetFile(folder / f"{split}.parquet").read(["user", "stream"])
+    users = defaultdict(list)
+    for user, stream in zip(table["user"].to_pylist(), table["stream"], strict=True):
+        # DLPack, as pyarrow's own conversion imports pandas, which costs every job half a second.
+        users[user].append(np.from_dlpack(stream.values))
+    return dict(sorted(users.items()))
+
+
+def load_dialogues(folder: Path, split: Split) -> dict[str, list[Dialogue]]:
+    """The text behind `load_users`, in the same order."""
+    table = pq.ParquetFile(folder / f"{split}.parquet").read(["user", "persona", "messages"])
+    users = defaultdict(list)
+    for row in table.to_pylist():
+        messages = tuple(Message(**message) for message in row["messages"])
+        users[row["user"]].append(Dialogue(row["user"], tuple(row["persona"]), messages))
+    return dict(sorted(users.items()))

@@ -1,0 +1,63 @@
+"""Words to numbers and back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownwords.corpus.dialogue import Dialogue, Message
+
+END, UNKNOWN, PARTNER, OWN = range(4)
+SPECIAL = ("<end>", "<unknown>", "<partner>", "<own>")
+
+Stream = NDArray[np.int32]
+"""A dialogue as one sequence: each message is its speaker's mark (PARTNER or OWN), then its words."""
+
+
+class Vocabulary:
+    """The special symbols, then the ordinary words from the most frequent down."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = tuple(words)
+        self._symbols = SPECIAL + self.words
+        # Built from ordinary words alone, so that text which spells a symbol stays text.
+        self._numbers = {word: number for number, word in enumerate(words, len(SPECIAL))}
+
+    @classmethod
+    def count(cls, dialogues: Iterable[Dialogue], limit: int | None) -> "Vocabulary":
+        counts = Counter(
+            word
+            for dialogue in dialogues
+            for message in dialogue.messages
+            for word in message.text.split()
+        )
+        return cls(sorted(counts, key=lambda word: (-counts[word], word))[:limit])
+
+    def __len__(self) -> int:
+        return len(self._symbols)
+
+    def encode(self, messages: Iterable[Message]) -> Stream:
+        stream = []
+        for message in messages:
+            stream.append(OWN if message.own else PARTNER)
+            stream += [self._numbers.get(word, UNKNOWN) for word in message.text.split()]
+        return np.array(stream, dtype=np.int32)
+
+    def decode(self, numbers: Iterable[int]) -> str:
+        return " ".join(self._symbols[number] for number in numbers)
+
+
+def turns(stream: Stream, both_speakers: bool = False) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each reply's mark stands, and how many targets the reply has: its words and END."""
+    starts = np.flatnonzero((stream == OWN) | (stream == PARTNER))
+    lengths = np.diff(starts, append=len(stream))
+    chosen = slice(None) if both_speakers else stream[starts] == OWN
+    return starts[chosen], lengths[chosen]
+
+
+def next_words(stream: Stream) -> Stream:
+    """What is to be predicted at each position: the next word, or END where the message stops."""
+    following = np.append(stream[1:], np.int32(END))
+    following[(following == OWN) | (following == PARTNER)] = END
+    return following

@@ -1,0 +1,61 @@
+"""Giving a new user a model of their own. Nothing here ever receives a held-out dialogue."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ownwords.config import Adapt, Prune
+from ownwords.corpus.vocabulary import Stream
+from ownwords.learning.descent import UNPRUNED, Structure, descend, support_batches
+from ownwords.learning.pruning import prune
+from ownwords.models.network import Network, Weights, device_of
+
+
+class Dose(NamedTuple):
+    """How much to adapt."""
+
+    learning_rate: float
+    passes: int
+
+
+class Personal(NamedTuple):
+    stored: Weights  # pruned edges keep the values of the shared weights
+    structure: Structure
+
+    def weights(self) -> Weights:
+        return self.structure.apply(self.stored)
+
+
+@dataclass(frozen=True)
+class Personaliser:
+    network: Network
+    shared: Weights
+    adapts: tuple[str, ...]
+    adapt: Adapt
+    prune: Prune | None
+
+    def structure(self, support: Sequence[Stream]) -> Structure:
+        return prune(self.network, self.shared, support, self.prune) if self.prune else UNPRUNED
+
+    def passes(
+        self, support: Sequence[Stream], structure: Structure, learning_rate: float
+    ) -> Iterator[Personal]:
+        """The user's model after 0, 1, 2, ... passes over their support dialogues."""
+        weights = self.shared
+        batches = support_batches(support, self.adapt.dialogues_per_step, device_of(weights))
+        while True:
+            yield Personal(weights, structure)
+            weights = descend(
+                self.network,
+                weights,
+                batches,
+                learning_rate,
+                adapts=self.adapts,
+                structure=structure,
+                clip=self.adapt.clip,
+            )
+
+    def fit(self, support: Sequence[Stream], dose: Dose) -> Personal:
+        models = self.passes(support, self.structure(support), dose.learning_rate)
+        return next(islice(models, dose.passes, None))

@@ -1,0 +1,86 @@
+"""What every dialogue model offers, and the word table that they all use.
+
+Shapes are those of `corpus.batches`, with W the width, V the vocabulary and K the beam.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ownwords.corpus.batches import Batch
+
+State = tuple[Tensor, ...]
+
+EMBEDDING_SCALE = 0.15
+
+
+@dataclass(frozen=True)
+class Shape:
+    words: int
+    users: int
+    width: int
+    encoder_layers: int
+    dropout: float
+
+
+class Dropout:
+    """Dropout with a random stream of its own, so that threads do not disturb each other's."""
+
+    def __init__(self, rate: float, generator: torch.Generator | None) -> None:
+        self._keep, self._generator = 1 - rate, generator
+
+    def __call__(self, values: Tensor) -> Tensor:
+        if self._keep == 1:
+            return values
+        draws = torch.rand(values.shape, generator=self._generator, device=values.device)
+        return values * draws.lt_(self._keep).div_(self._keep)
+
+
+NO_DROPOUT = Dropout(0, None)
+
+
+class Words(nn.Module):
+    """Embeddings, tied to the output layer."""
+
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(words, width) * EMBEDDING_SCALE)
+        # Words are numbered by frequency, so Zipf's law starts the model near the unigram one.
+        self.bias = nn.Parameter(-torch.arange(3.0, words + 3).log())
+
+    def embed(self, words: Tensor) -> Tensor:
+        return functional.embedding(words, self.weight)
+
+    def logits(self, outputs: Tensor) -> Tensor:
+        return functional.linear(outputs, self.weight, self.bias)
+
+    @torch.no_grad()
+    def adopt(self, vectors: Tensor) -> None:
+        """Take pretrained `vectors` [V, W] of variance 1, except for their rows of NaN."""
+        self.weight.copy_(torch.where(vectors.isnan(), self.weight, vectors * EMBEDDING_SCALE))
+
+
+class DialogueModel(nn.Module, ABC):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.words = Words(shape.words, shape.width)
+
+    def forward(self, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Tensor:
+        """[N] the negative log-likelihood of each target (CMAML's Eq. 7)."""
+        logits = self.words.logits(dropout(self.outputs(batch, dropout)))
+        return functional.cross_entropy(logits, batch.targets, reduction="none")
+
+    @abstractmethod
+    def outputs(self, batch: Batch, dropout: Dropout) -> Tensor:
+        """[N, W] what the output layer reads to predict each target."""
+
+    @abstractmethod
+    def start(self, batch: Batch) -> tuple[State, State]:
+        """To write each turn: its fixed context [T, ...], and the decoder's state [T, 1, ...]."""
+
+    @abstractmethod
+    def step(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
+        """Read `words` [T, K]; give the next word's log-probabilities [T, K, V], and the state."""

@@ -1,0 +1,27 @@
+"""Progress as log lines, which stay readable when several jobs share a terminal or write to files."""
+
+import logging
+import time
+
+log = logging.getLogger("ownwords")
+
+SECONDS_BETWEEN_LINES = 20
+
+
+class Progress:
+    def __init__(self, unit: str, total: int, done: int = 0) -> None:
+        self._unit, self._total = unit, total
+        self._done = self._done_at_start = done
+        self._start = self._last_line = time.monotonic()
+        if done:
+            log.info("going on from a checkpoint, at %d of %d %s", done, total, unit)
+
+    def advance(self, note: str = "") -> None:
+        self._done += 1
+        now = time.monotonic()
+        if now - self._last_line < SECONDS_BETWEEN_LINES:
+            return
+        self._last_line = now
+        pace = (now - self._start) / (self._done - self._done_at_start)
+        minutes = pace * (self._total - self._done) / 60
+        log.info("%d of %d %s, %.1f min left%s", self._done, self._total, self._unit, minutes, note)
