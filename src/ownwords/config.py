@@ -1,6 +1,6 @@
 """`params.yaml` as frozen, validated types. The values, defaults included, live in that file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -128,6 +128,7 @@ class Tune(Section):
 
 
 class Evaluate(Section):
+    users: Literal["valid", "test"]
     folds: Count | Literal["all"]
     swaps: Count
 
@@ -145,6 +146,7 @@ class Algorithms(Section):
     prune: Prune
     adapt: Adapt
     decode: Decode
+    checkpoint_seconds: NonNegative
     resamples: Annotated[int, Field(ge=100)]
 
 
@@ -194,9 +196,28 @@ def load_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
     overrides = overrides or {}
     name = str(overrides.get("preset", file.preset))
     if name not in file.presets:
-        raise OwnwordsError(f"{path} has no preset `{name}`. Choose from {', '.join(file.presets)}.")
+        raise OwnwordsError(
+            f"{path} has no preset `{name}`. Choose from {', '.join(file.presets)}."
+        )
     values = file.model_dump(exclude={"presets"}) | file.presets[name].model_dump()
     return _validated(Config, _merged(values, overrides), f"The overrides of {path}")
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """From `a.b=value` to nested mappings. A value is YAML."""
+    overrides: dict[str, Any] = {}
+    for assignment in assignments:
+        keys, _, text = assignment.partition("=")
+        try:
+            value = yaml.safe_load(text)
+        except yaml.YAMLError:
+            value = None
+        if value is None:
+            raise OwnwordsError(f"Cannot read `{assignment}`. Write it as in prune.threshold=0.05.")
+        for key in reversed(keys.split(".")):
+            value = {key: value}
+        overrides = _merged(overrides, value)
+    return overrides
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -1,11 +1,28 @@
-"""Progress as log lines, which stay readable when several jobs share a terminal or write to files."""
+"""Progress as log lines, which stay readable in a file, or when jobs share a terminal."""
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 log = logging.getLogger("ownwords")
 
 SECONDS_BETWEEN_LINES = 20
+
+
+@contextmanager
+def speaking_as(name: str) -> Iterator[None]:
+    """Begin each line with `name`, to tell jobs apart."""
+
+    def prefix(record: logging.LogRecord) -> bool:
+        record.msg = f"[{name}] {record.msg}"
+        return True
+
+    log.addFilter(prefix)
+    try:
+        yield
+    finally:
+        log.removeFilter(prefix)
 
 
 class Progress:
@@ -16,7 +33,7 @@ class Progress:
         if done:
             log.info("going on from a checkpoint, at %d of %d %s", done, total, unit)
 
-    def advance(self, note: str = "") -> None:
+    def advance(self) -> None:
         self._done += 1
         now = time.monotonic()
         if now - self._last_line < SECONDS_BETWEEN_LINES:
@@ -24,4 +41,4 @@ class Progress:
         self._last_line = now
         pace = (now - self._start) / (self._done - self._done_at_start)
         minutes = pace * (self._total - self._done) / 60
-        log.info("%d of %d %s, %.1f min left%s", self._done, self._total, self._unit, minutes, note)
+        log.info("%d of %d %s, %.1f min left", self._done, self._total, self._unit, minutes)

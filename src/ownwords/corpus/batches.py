@@ -26,7 +26,8 @@ class Layout(NamedTuple):
 
     def pad(self, items: Tensor) -> Tensor:
         """[N, ...] -> [rows, columns, ...]"""
-        return items.index_select(0, self.source.flatten()).unflatten(0, self.source.shape)
+        flat = items.index_select(0, self.source.flatten())
+        return flat.view(*self.source.shape, *items.shape[1:])
 
     def unpad(self, table: Tensor) -> Tensor:
         """[rows, columns, ...] -> [N, ...]"""

@@ -46,6 +46,11 @@ def hold_out(dialogues: Sequence[T], fold: int, shots: int | None) -> tuple[list
     return [*dialogues[:fold], *dialogues[fold + 1 :]][:shots], dialogues[fold]
 
 
+def folds(dialogues: Sequence[T], limit: int | Literal["all"]) -> range:
+    """The numbers of the dialogues that are held out, each in its turn."""
+    return range(len(dialogues) if limit == "all" else min(limit, len(dialogues)))
+
+
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[first : first + size] for first in range(0, len(items), size)]
 

@@ -1,6 +1,7 @@
 """A prepared corpus on disk: one Parquet file a split, the vocabulary, and a summary."""
 
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ownwords.config import VocabularyLimit
 from ownwords.corpus.dialogue import Corpus, Dialogue, Message, Split
 from ownwords.corpus.vocabulary import Stream, Vocabulary
 from ownwords.files import read_json, write_json
@@ -26,10 +28,17 @@ Users = dict[str, list[Stream]]
 """Each user's dialogues in the order of the corpus, with the users sorted by id."""
 
 
-def save_corpus(
-    folder: Path, corpus: Corpus, vocabulary: Vocabulary, summary: dict[str, Any]
-) -> None:
+def save_corpus(folder: Path, corpus: Corpus, limit: VocabularyLimit, **about: Any) -> None:
+    """Choose the vocabulary and write the corpus. `about` goes into its summary."""
+    counted = corpus["train"] if limit.splits == "train" else chain(*corpus.values())
+    vocabulary = Vocabulary.count(counted, None if limit.words == "all" else limit.words)
+    splits = {}
     for split, dialogues in corpus.items():
+        splits[split] = {
+            "users": len({dialogue.user for dialogue in dialogues}),
+            "dialogues": len(dialogues),
+            "turns": sum(len(dialogue.replies) for dialogue in dialogues),
+        }
         columns = {
             "user": [dialogue.user for dialogue in dialogues],
             "persona": [dialogue.persona for dialogue in dialogues],
@@ -38,6 +47,7 @@ def save_corpus(
         }
         pq.write_table(pa.table(columns, SCHEMA), folder / f"{split}.parquet", compression="zstd")
     write_json(folder / "vocabulary.json", vocabulary.words)
+    summary = {**about, "words": len(vocabulary.words), "splits": splits}
     write_json(folder / "corpus.json", {"format_version": FORMAT_VERSION, **summary})
 
 

@@ -12,7 +12,7 @@ END, UNKNOWN, PARTNER, OWN = range(4)
 SPECIAL = ("<end>", "<unknown>", "<partner>", "<own>")
 
 Stream = NDArray[np.int32]
-"""A dialogue as one sequence: each message is its speaker's mark (PARTNER or OWN), then its words."""
+"""A dialogue as one sequence: for each message its mark (PARTNER or OWN), then its words."""
 
 
 class Vocabulary:

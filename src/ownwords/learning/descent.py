@@ -10,6 +10,7 @@ from ownwords.corpus.batches import Batch, make_batch
 from ownwords.corpus.episodes import chunks
 from ownwords.corpus.vocabulary import Stream
 from ownwords.models.base import NO_DROPOUT, Dropout
+from ownwords.models.masks import Packed, pack, unpack
 from ownwords.models.network import Network, Weights
 
 EVERYTHING = ("",)
@@ -22,6 +23,14 @@ class Structure:
 
     mask: Weights = field(default_factory=dict)
     dense_forward: bool = False  # the authors' variant: pruned edges work, but do not adapt
+
+    @classmethod
+    def unpack(cls, packed: Packed, dense_forward: bool, device: torch.device) -> "Structure":
+        mask = {name: torch.from_numpy(kept).to(device) for name, kept in unpack(packed).items()}
+        return cls(mask, dense_forward)
+
+    def pack(self) -> Packed:
+        return pack({name: kept.cpu().numpy() for name, kept in self.mask.items()})
 
     @property
     def owned(self) -> Weights:

@@ -1,4 +1,4 @@
-"""The meta loop of Algorithm 2: pretraining without structures, partial joint training with them."""
+"""Algorithm 2's meta loop: pretraining without structures, partial joint training with them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -32,7 +32,7 @@ class Personaliser:
     network: Network
     shared: Weights
     adapts: tuple[str, ...]
-    adapt: Adapt
+    adapt: Adapt | None  # None for a method that does not adapt
     prune: Prune | None
 
     def structure(self, support: Sequence[Stream]) -> Structure:
@@ -43,9 +43,11 @@ class Personaliser:
     ) -> Iterator[Personal]:
         """The user's model after 0, 1, 2, ... passes over their support dialogues."""
         weights = self.shared
+        yield Personal(weights, structure)
+        if self.adapt is None:
+            return
         batches = support_batches(support, self.adapt.dialogues_per_step, device_of(weights))
         while True:
-            yield Personal(weights, structure)
             weights = descend(
                 self.network,
                 weights,
@@ -55,6 +57,7 @@ class Personaliser:
                 structure=structure,
                 clip=self.adapt.clip,
             )
+            yield Personal(weights, structure)
 
     def fit(self, support: Sequence[Stream], dose: Dose) -> Personal:
         models = self.passes(support, self.structure(support), dose.learning_rate)

@@ -41,14 +41,14 @@ def retrain(
 
 def select_edges(retrained: Weights, options: Prune) -> Structure:
     names = private_layers(retrained)
-    kept = algorithm_1([retrained[name] for name in names], options.threshold, options.unit == "node")
-    return as_structure(dict(zip(names, kept, strict=True)), options)
+    kept = algorithm_1(
+        [retrained[name] for name in names], options.threshold, options.unit == "node"
+    )
+    return Structure(dict(zip(names, kept, strict=True)), options.applies_to == "inner_gradients")
 
 
-def prune(network: Network, weights: Weights, support: Sequence[Stream], options: Prune) -> Structure:
+def prune(
+    network: Network, weights: Weights, support: Sequence[Stream], options: Prune
+) -> Structure:
     """Eq. 3. Only the structure survives; the retrained weights are dropped."""
     return select_edges(retrain(network, weights, support, options), options)
-
-
-def as_structure(mask: Weights, options: Prune) -> Structure:
-    return Structure(mask, dense_forward=options.applies_to == "inner_gradients")

@@ -23,7 +23,7 @@ POINTS_PER_EPOCH = 10
 
 
 class Contribution(NamedTuple):
-    """A task's share of a step: the shares of the loss, and of the gradient, add up to the whole."""
+    """A task's share of a step: the losses, and the gradients, add up to those of the step."""
 
     loss: Tensor
     gradients: Weights

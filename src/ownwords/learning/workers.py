@@ -4,7 +4,9 @@ Users run side by side in threads, and each torch operation stays on one core. T
 too small to share out well, and their results then do not depend on the number of cores.
 """
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -17,6 +19,7 @@ B = TypeVar("B")
 
 class Workers:
     def __init__(self, threads: int) -> None:
+        _keep_freed_memory()
         torch.set_num_threads(1)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._pool = ThreadPoolExecutor(
@@ -28,3 +31,11 @@ class Workers:
     def map(self, work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         """The results, in the order of `items`."""
         return self._pool.map(work, items)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning every step's tensors to the system, to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3  # from malloc.h
+        for option, megabytes in {trim_threshold: 1024, top_pad: 256, mmap_threshold: 32}.items():
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)

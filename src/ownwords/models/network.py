@@ -1,4 +1,4 @@
-"""A model apart from its weights, so that a user is a set of tensors and never a copy of a model."""
+"""A model apart from its weights, so that a user is a set of tensors, never a copied model."""
 
 import copy
 import threading

@@ -1,0 +1,32 @@
+"""ownwords: from dialogues to a report. `params.yaml` says what to run.
+
+Each rule calls the stage of its name. Which jobs exist, and what each needs, is planned in
+`src/ownwords/pipeline/plan.py`.
+"""
+
+from ownwords.pipeline.workflow import Run
+
+pipeline = Run("params.yaml", workflow, ancient)
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"
+
+
+onstart:
+    pipeline.lock()
+
+
+rule all:
+    """Put the report in reports/<preset>/, and record the run with DVC."""
+    input:
+        pipeline.stamps(),
+    log:
+        pipeline.log("all", "all"),
+    default_target: True
+    localrule: True
+    shell:
+        pipeline.command(f"finish --key {pipeline.plan.report.key}")

@@ -1,0 +1,19 @@
+# Snakemake defines the graph and decides what to rerun; DVC versions what comes out.
+stages:
+  all:
+    cmd: snakemake --cores 8 all
+    # DVC cannot see OWNWORDS_DATA or the installed libraries. Snakemake can.
+    always_changed: true
+    deps:
+      - Snakefile
+      - workflow
+      - src
+    params:
+      - params.yaml:
+    outs:
+      - data/${preset}:
+          persist: true
+      - reports/${preset}:
+          persist: true
+metrics:
+  - reports/${preset}/metrics.json

@@ -1,0 +1,3 @@
+from ownwords.cli import main
+
+main()

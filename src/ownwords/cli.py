@@ -1,0 +1,110 @@
+"""The `ownwords` command. Imports are inside the commands, so that `--help` answers at once."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ownwords.errors import OwnwordsError
+
+if TYPE_CHECKING:
+    from ownwords.config import Config
+    from ownwords.pipeline.plan import Plan
+
+app = typer.Typer(
+    help="A dialogue model for each user, from a handful of conversations.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Params = Annotated[Path, typer.Option(help="The parameter file.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in prune.threshold=0.05."),
+]
+Key = Annotated[str, typer.Option(help="The key that the report had when the run began.")]
+PARAMS = Path("params.yaml")
+CHANGED = (
+    "The parameters, the code or the data changed while the pipeline was running. Run it again; "
+    "whatever is still valid is kept."
+)
+
+
+@app.command()
+def stage(
+    name: Annotated[str, typer.Argument(help="A rule's name, such as pretrain or report.")],
+    job: Annotated[str | None, typer.Option(help="Run only the job of this name.")] = None,
+    threads: Annotated[int, typer.Option(min=1, help="Users side by side.")] = os.cpu_count() or 1,
+    params: Params = PARAMS,
+    overrides: Overrides = None,
+) -> None:
+    """Run a stage, and whatever it needs that is missing, without Snakemake or DVC."""
+    from ownwords.pipeline.execute import execute_with_ancestors
+    from ownwords.pipeline.shelf import take_back
+
+    plan = _plan(params, overrides)
+    jobs = [each for each in plan.jobs if each.artifact.stage == name and job in (None, each.name)]
+    if job and not jobs:
+        raise OwnwordsError(f"The plan has no {name} job {job}. {CHANGED}")
+    if not jobs:
+        stages = dict.fromkeys(artifact.stage for artifact in plan.artifacts.values())
+        raise OwnwordsError(f"This run has no stage `{name}`. It has {', '.join(stages)}.")
+    if not job:
+        take_back(plan)
+    for each in jobs:
+        execute_with_ancestors(each, plan.config, threads)
+        if not job:
+            print(each.folder)
+
+
+@app.command()
+def download(params: Params = PARAMS, overrides: Overrides = None) -> None:
+    """Fetch all that the preset needs, ahead of a run without a network."""
+    from ownwords.pipeline.prefetch import prefetch
+
+    prefetch(_config(params, overrides))
+
+
+@app.command(hidden=True)
+def finish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
+    """The rule `all`: deliver the report and record the run."""
+    from ownwords.pipeline import record
+
+    print(f"\nThe report is at {record.finish(_plan(params, overrides, key), params)}\n")
+
+
+@app.command(hidden=True)
+def publish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
+    """The rule `publish`."""
+    from ownwords.pipeline import record
+
+    print(f"\nPublished to {record.publish(_plan(params, overrides, key), params)}\n")
+
+
+def _config(params: Path, overrides: list[str] | None) -> "Config":
+    from ownwords.config import load_config, parse_overrides
+
+    return load_config(params, parse_overrides(overrides or []))
+
+
+def _plan(params: Path, overrides: list[str] | None, key: str | None = None) -> "Plan":
+    from ownwords.pipeline.plan import Plan
+
+    plan = Plan(_config(params, overrides))
+    if key not in (None, plan.report.key):
+        raise OwnwordsError(CHANGED)
+    return plan
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("ownwords").setLevel(logging.INFO)
+    try:
+        app()
+    except OwnwordsError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,16 @@
+"""What it takes to declare a method."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Method:
+    summary: str
+    model: str
+    """A `DialogueModel`, as `module:Class`."""
+    adapts: tuple[str, ...] = ()
+    """The weights that move toward a user, as prefixes of their names. `("",)` is all of them."""
+    meta: bool = False
+    """Meta-learned after the supervised start: pretraining, then joint training."""
+    pruned: bool = False
+    """Each user gets a mask of the model's `private` network."""

@@ -1,0 +1,68 @@
+"""A metric as a function of which users are counted, and its interval over users."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One metric of one run, over U users."""
+
+    users: int
+    of: Callable[[Floats], Floats]
+    """From how often each user is counted, [samples, U], to the metric of each sample."""
+    kind: Literal["additive", "set", "pairwise", "fixed"] = "additive"
+    """A `set` metric falls when users repeat, so its resamples are moved to centre on its value.
+    A `pairwise` one has no value for one user. A `fixed` one cannot be resampled at all."""
+
+    def value(self) -> float:
+        return float(self.of(np.ones((1, self.users)))[0])
+
+    def per_user(self) -> Floats | None:
+        return self.of(np.eye(self.users)) if self.kind in ("additive", "set") else None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    draws: Floats  # from the same resamples for every method, so that differences are paired
+
+
+def estimate(seeds: Sequence[Measure], resamples: int) -> Estimate:
+    """The mean over `seeds`, with its 95% percentile interval by bootstrap over users."""
+    users, kind = seeds[0].users, seeds[0].kind
+    value = float(np.mean([measure.value() for measure in seeds]))
+    if kind == "fixed":
+        return Estimate(value, np.nan, np.nan, np.full(resamples, np.nan))
+
+    def statistic(drawn: NDArray[np.intp], axis: int) -> Floats:
+        counts = np.stack([np.bincount(row, minlength=users) for row in drawn]).astype(float)
+        values: Floats = np.mean([measure.of(counts) for measure in seeds], axis=0)
+        return np.where(np.isnan(values), value, values)  # one user drawn throughout has no pairs
+
+    result = stats.bootstrap(
+        (np.arange(users),), statistic, n_resamples=resamples, method="percentile", rng=0
+    )
+    draws = result.bootstrap_distribution
+    shift = value - draws.mean() if kind == "set" else 0
+    low, high = result.confidence_interval
+    return Estimate(value, low + shift, high + shift, draws + shift)
+
+
+def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Measure:
+    """One sum over users divided by another."""
+    above, below = np.asarray(numerators, float), np.asarray(denominators, float)
+    return Measure(len(above), lambda counts: (counts @ above) / (counts @ below))
+
+
+def mean(values: ArrayLike) -> Measure:
+    return ratio(values, np.ones(np.shape(values)))

@@ -1,0 +1,68 @@
+"""The scores of a whole run, and the files that hold them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ownwords.files import write_json
+from ownwords.metrics.measure import Floats, Measure, estimate
+
+DIGITS = "%.6g"
+
+
+class Cell(NamedTuple):
+    study: str
+    setting: str
+    method: str
+
+
+class Scoreboard:
+    def __init__(self, resamples: int) -> None:
+        self._resamples = resamples
+        self._tables: dict[str, list[dict[str, Any]]] = {
+            name: [] for name in ("results", "per_seed", "per_user")
+        }
+        self._draws: dict[str, Floats] = {}
+
+    def add(self, cell: Cell, users: Sequence[str], runs: Mapping[int, dict[str, Measure]]) -> None:
+        """Add one method in one setting. `runs` has its metrics by seed, over the same `users`."""
+        for metric in next(iter(runs.values())):
+            where = {**cell._asdict(), "metric": metric}
+            found = estimate([run[metric] for run in runs.values()], self._resamples)
+            interval = {"value": found.value, "low": found.low, "high": found.high}
+            self._tables["results"].append(
+                {**where, **interval, "users": len(users), "seeds": len(runs)}
+            )
+            self._draws["/".join(where.values())] = found.draws
+            for seed, run in runs.items():
+                self._tables["per_seed"].append(
+                    {**where, "seed": seed, "value": run[metric].value()}
+                )
+            each = [run[metric].per_user() for run in runs.values()]
+            if each[0] is not None:
+                self._tables["per_user"] += [
+                    {**where, "user": user, "value": value}
+                    for user, value in zip(users, np.mean(np.array(each), axis=0), strict=True)
+                ]
+
+    def save(self, folder: Path) -> None:
+        tables = {name: pd.DataFrame(rows) for name, rows in self._tables.items()}
+        # One row a user and a column a metric: a tenth of the size.
+        tables["per_user"] = (
+            tables["per_user"]
+            .pivot_table("value", [*Cell._fields, "user"], "metric", sort=False)
+            .reset_index()
+        )
+        for name, table in tables.items():
+            table.to_csv(folder / f"{name}.csv", index=False, float_format=DIGITS)
+        np.savez(folder / "draws.npz", allow_pickle=False, **self._draws)
+        tree: dict[str, Any] = {}
+        for row in self._tables["results"]:
+            branch = tree
+            for level in Cell._fields:
+                branch = branch.setdefault(row[level], {})
+            branch[row["metric"]] = float(DIGITS % row["value"])
+        write_json(folder / "metrics.json", tree)

@@ -1,0 +1,47 @@
+"""Users' masks at one bit an edge, in memory and on disk."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Packed = dict[str, tuple[int, int, bytes]]
+"""One user's mask: for each matrix its rows, its columns and its bits."""
+
+FILE = "masks.npz"
+
+
+def pack(mask: Mapping[str, NDArray[np.bool_]]) -> Packed:
+    return {name: (m.shape[0], m.shape[1], np.packbits(m).tobytes()) for name, m in mask.items()}
+
+
+def unpack(packed: Packed) -> dict[str, NDArray[np.bool_]]:
+    return {
+        name: np.unpackbits(np.frombuffer(bits, np.uint8), count=rows * columns)
+        .view(np.bool_)
+        .reshape(rows, columns)
+        for name, (rows, columns, bits) in packed.items()
+    }
+
+
+def save_masks(folder: Path, masks: Mapping[str, Packed]) -> None:
+    arrays = {"users": np.array(list(masks), dtype=str)}
+    for name, (rows, columns, _) in next(iter(masks.values()), {}).items():
+        arrays[f"shape/{name}"] = np.array([rows, columns])
+        arrays[f"bits/{name}"] = np.stack([np.frombuffer(m[name][2], "B") for m in masks.values()])
+    np.savez_compressed(folder / FILE, allow_pickle=False, **arrays)
+
+
+def load_masks(shards: Iterable[Path]) -> dict[str, Packed]:
+    """The masks of all `shards`, sorted by user."""
+    masks: dict[str, Packed] = {}
+    for folder in shards:
+        with np.load(folder / FILE) as file:
+            users = file["users"].tolist()
+            masks |= {user: {} for user in users}
+            for name in (key[len("bits/") :] for key in file if key.startswith("bits/")):
+                rows, columns = file[f"shape/{name}"].tolist()
+                for user, bits in zip(users, file[f"bits/{name}"], strict=True):
+                    masks[user][name] = rows, columns, bits.tobytes()
+    return dict(sorted(masks.items()))

@@ -1,0 +1,16 @@
+"""Fetching a preset's data and models ahead of time."""
+
+from ownwords.config import Config, Generated
+from ownwords.corpus.sources import locate
+from ownwords.corpus.vectors import read_hugging_face
+from ownwords.progress import log
+
+
+def prefetch(config: Config) -> None:
+    if not isinstance(config.corpus, Generated):
+        locate(config.corpus.name)
+    if config.vectors == "glove":
+        locate("glove")
+    elif config.vectors != "random":
+        read_hugging_face(config.vectors, ["hello"])
+    log.info("everything that `%s` needs is on this computer", config.preset)

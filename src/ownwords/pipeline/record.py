@@ -1,0 +1,100 @@
+"""The end of a run: the report goes where people look for it, and DVC records the artifacts."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ownwords.config import load_config
+from ownwords.errors import OwnwordsError
+from ownwords.files import atomic, write_json
+from ownwords.pipeline.plan import NO_EFFECT_ON_RESULTS, Plan
+from ownwords.pipeline.shelf import set_aside
+from ownwords.progress import log
+from ownwords.stages.workspace import STAMP
+
+REPORTS = Path("reports")
+PUBLISHED = (".md", ".csv", ".png")
+"""The kinds of file that hold no corpus text."""
+
+
+def under_dvc() -> bool:
+    return "DVC_STAGE" in os.environ
+
+
+def refuse_overrides_under_dvc(overrides: Mapping[str, Any]) -> None:
+    if overrides and under_dvc():
+        raise OwnwordsError(
+            f"DVC would record this run against params.yaml, but {', '.join(overrides)} is "
+            "overridden. Edit params.yaml, or use `dvc exp run -S`."
+        )
+
+
+def follows(plan: Plan, params: Path) -> bool:
+    """Whether the plan is that of one of the file's presets, as it stands there."""
+    written = load_config(params, {"preset": plan.config.preset})
+    values = (each.model_dump(exclude=NO_EFFECT_ON_RESULTS) for each in (written, plan.config))
+    return next(values) == next(values)
+
+
+def finish(plan: Plan, params: Path) -> Path:
+    """Deliver the report, record the run if it is the one in `params`, and return the page."""
+    preset = plan.config.preset
+    if not follows(plan, params):
+        target = REPORTS / "overridden" / plan.report.folder.name
+        _mirror(plan.report.folder, target)
+        return target / "report.html"
+    _mirror(plan.report.folder, REPORTS / preset)
+    set_aside(plan)
+    if preset == load_config(params).preset and not under_dvc():
+        _dvc_commit()
+    return REPORTS / preset / "report.html"
+
+
+def publish(plan: Plan, params: Path) -> Path:
+    """Copy what may be tracked by git, with the keys of the artifacts behind it."""
+    if not follows(plan, params):
+        raise OwnwordsError(
+            "A published report must be one that params.yaml reproduces. Put the overrides into "
+            "that file, and publish without them."
+        )
+    target = REPORTS / "published" / plan.config.preset
+    _mirror(plan.report.folder, target, PUBLISHED)
+    keys = [f"{artifact.stage}/{folder.name}" for folder, artifact in plan.artifacts.items()]
+    write_json(target / "keys.json", keys)
+    return target
+
+
+def _mirror(source: Path, target: Path, kinds: tuple[str, ...] = ("",)) -> None:
+    """Make `target` hold just those files of `source` that end in one of `kinds`."""
+    wanted = {
+        target / path.relative_to(source): path
+        for path in source.rglob("*")
+        if path.is_file() and path.name != STAMP and path.name.endswith(kinds)
+    }
+    for copy, original in wanted.items():
+        if not copy.is_file() or copy.read_bytes() != original.read_bytes():
+            with atomic(copy) as scratch:
+                shutil.copyfile(original, scratch)
+    # Only what an earlier report put there: a file of the user's own stays.
+    for path in (target / "figures").glob("*.png"):
+        if path not in wanted:
+            path.unlink()
+
+
+def _dvc_commit() -> None:
+    """Without this, `dvc exp run` would discard what Snakemake computed."""
+    if not (Path(".git").exists() and Path(".dvc").is_dir() and find_spec("dvc")):
+        log.info("not recorded: that needs DVC, and a git repository with a .dvc folder")
+        return
+    command = [sys.executable, "-m", "dvc", "commit", "--force", "dvc.yaml"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise OwnwordsError(
+            "The results are complete, but `dvc commit` could not record them: "
+            f"{' '.join(result.stderr.split())} Mend that and run again; nothing is recomputed."
+        )

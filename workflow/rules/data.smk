@@ -1,0 +1,54 @@
+rule download:
+    """Fetch all that the preset needs, ahead of a run without a network."""
+    log:
+        pipeline.log("download", "download"),
+    localrule: True
+    shell:
+        pipeline.command("download")
+
+
+rule generate:
+    """Generate a corpus of invented users."""
+    input:
+        pipeline.inputs("generate"),
+    output:
+        pipeline.output("generate"),
+    log:
+        pipeline.log("generate"),
+    localrule: True
+    resources:
+        mem_mb=500,
+    shell:
+        STAGE
+
+
+rule corpus:
+    """Fetch and read Persona-Chat, and split it by user."""
+    input:
+        pipeline.inputs("corpus"),
+    output:
+        pipeline.output("corpus"),
+    log:
+        pipeline.log("corpus"),
+    localrule: True
+    resources:
+        mem_mb=1000,
+    shell:
+        STAGE
+
+
+rule vectors:
+    """Look up pretrained word vectors."""
+    input:
+        pipeline.inputs("vectors"),
+    output:
+        pipeline.output("vectors"),
+    log:
+        pipeline.log("vectors"),
+    localrule: True
+    resources:
+        mem_mb=1500,
+    shell:
+        STAGE
+
+

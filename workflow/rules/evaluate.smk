@@ -1,0 +1,28 @@
+rule tune:
+    """Choose the step size and passes of adaptation on validation users."""
+    input:
+        pipeline.inputs("tune"),
+    output:
+        pipeline.output("tune"),
+    log:
+        pipeline.log("tune"),
+    threads: 4
+    resources:
+        mem_mb=MODEL_MB,
+    shell:
+        STAGE
+
+
+rule evaluate:
+    """Prune, adapt, score and decode for a shard of unseen users."""
+    input:
+        pipeline.inputs("evaluate"),
+    output:
+        pipeline.output("evaluate"),
+    log:
+        pipeline.log("evaluate"),
+    threads: 2
+    resources:
+        mem_mb=MODEL_MB,
+    shell:
+        STAGE
