@@ -67,7 +67,7 @@ presets:
     supervised:
       epochs: 3
       patience: 3
-      learning_rate: 0.01
+      learning_rate: 0.008
       anneal: true
       weight_decay: 0.01
       clip: 2.0

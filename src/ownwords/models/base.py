@@ -14,7 +14,7 @@ from ownwords.corpus.batches import Batch
 
 State = tuple[Tensor, ...]
 
-EMBEDDING_SCALE = 0.15
+EMBEDDING_SCALE = 0.3
 
 
 @dataclass(frozen=True)
