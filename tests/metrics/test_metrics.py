@@ -1,0 +1,119 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ownwords.corpus.vocabulary import OWN, PARTNER, UNKNOWN
+from ownwords.metrics.likelihood import perplexity, swap_gap, unigram_yardsticks
+from ownwords.metrics.measure import estimate, mean
+from ownwords.metrics.structure import delta_score, diff_score, mask_metrics
+from ownwords.metrics.text import bleu, distinct, reply_length
+from ownwords.models.masks import pack
+
+TEXT = pd.DataFrame(
+    [
+        ("a", 0, "i like to walk my dog .", "i like to walk my cat ."),
+        ("a", 0, "me too", "me too !"),
+        ("a", 1, "i like tea", "coffee for me"),
+        ("b", 0, "i am a nurse at night .", "i am a nurse ."),
+    ],
+    columns=["user", "dialogue", "reply", "reference"],
+)
+
+
+def losses(*rows):
+    return pd.DataFrame(rows, columns=["user", "loss", "targets"])
+
+
+def test_perplexity_pools_all_targets():
+    measure = perplexity(
+        losses(("a", math.log(2), 1), ("a", math.log(8), 1), ("b", math.log(4), 4))
+    )
+    assert measure.value() == pytest.approx(2)  # (2 * 8 * 4) ** (1 / 6)
+    assert measure.per_user() == pytest.approx([4, 2**0.5])
+
+
+def test_the_swap_gap_is_a_ratio_of_perplexities():
+    own = losses(("a", 2, 2), ("b", 4, 2))
+    lent = losses(("a", 3, 2), ("a", 3, 2), ("b", 4, 2), ("b", 6, 2))
+    assert swap_gap(own, lent).value() == pytest.approx(math.exp(16 / 8 - 6 / 4))
+
+
+def test_the_unigram_model_counts_replies_and_their_ends():
+    train = {
+        "a": [np.array([PARTNER, 5, 5, OWN, 4, 4])]
+    }  # with one added: 4 thrice, END twice, of 9
+    held_out = {"b": [np.array([PARTNER, 4, OWN, 4, UNKNOWN])]}
+    found = unigram_yardsticks(train, held_out, words=6)
+    assert found["perplexity"].value() == pytest.approx((9 / 3 * 9 / 1 * 9 / 2) ** (1 / 3))
+    assert found["unknown_rate"].value() == pytest.approx(1 / 3)
+
+
+def direct_bleu(rows, **options):
+    return sacrebleu.corpus_bleu(list(rows["reply"]), [list(rows["reference"])], **options).score
+
+
+def test_bleu_equals_sacrebleu_on_the_whole_and_on_a_resample():
+    measure = bleu(TEXT)["bleu"]
+    assert measure.value() == pytest.approx(direct_bleu(TEXT))
+    resample = pd.concat([TEXT, TEXT.query("user == 'b'")])
+    assert measure.of(np.array([[1.0, 2.0]]))[0] == pytest.approx(direct_bleu(resample))
+
+
+def test_the_papers_bleu_is_a_mean_over_dialogues_without_smoothing():
+    each = [
+        direct_bleu(rows, smooth_method="none") for _, rows in TEXT.groupby(["user", "dialogue"])
+    ]
+    assert each[1] == 0
+    assert bleu(TEXT)["bleu_per_dialogue"].value() == pytest.approx(sum(each) / 3)
+
+
+def test_distinct_counts_over_all_replies_and_never_across_two():
+    rows = pd.DataFrame({"user": ["a", "a", "b"], "reply": ["x y x y", "z", "x y"]})
+    assert distinct(rows, 1).value() == pytest.approx(3 / 7)
+    assert distinct(rows, 2).value() == pytest.approx(2 / 4)
+    assert distinct(rows, 5).value() == 0
+    assert reply_length(rows).value() == pytest.approx(7 / 3)
+
+
+@given(seed=st.integers(0, 1000), users=st.integers(2, 7))
+def test_the_streamed_diff_score_equals_the_pairwise_one(seed, users):
+    changes = 1e-4 * np.random.default_rng(seed).normal(3, 1, (users, 50))
+    pairwise = np.mean([np.sum((a - b) ** 2) / 50 for a, b in combinations(changes, 2)])
+    streamed = diff_score(np.mean(changes**2, axis=1), changes.sum(0))
+    assert streamed.value() == pytest.approx(pairwise * 1e10, rel=1e-9)
+
+
+def test_the_delta_score_is_in_the_papers_unit():
+    assert delta_score([2e-9, 4e-9]).value() == pytest.approx(30)
+
+
+def test_mask_metrics_leave_out_the_output_layer():
+    top = np.ones((1, 2), bool)
+    lows = [[[1, 1], [1, 0]], [[1, 0], [0, 1]], [[0, 0], [0, 0]]]
+    found = mask_metrics([pack({"low": np.array(low, bool), "top": top}) for low in lows])
+    assert found["mask_density"].value() == pytest.approx(5 / 12)
+    assert found["mask_overlap"].value() == pytest.approx((1 / 4 + 0 + 0) / 3)
+    assert found["empty_layer_rate"].value() == pytest.approx(1 / 3)
+    # A user who is drawn twice is not compared with themself.
+    assert found["mask_overlap"].of(np.array([[2.0, 1.0, 0.0]]))[0] == pytest.approx(1 / 4)
+
+
+def test_the_interval_of_a_mean_agrees_with_the_normal_one():
+    values = np.random.default_rng(0).normal(5, 2, 400)
+    found, margin = estimate([mean(values - 1), mean(values + 1)], 2000), 1.96 * values.std() / 20
+    assert found.value == pytest.approx(values.mean())
+    assert (found.low, found.high) == pytest.approx(
+        (found.value - margin, found.value + margin), abs=0.02
+    )
+
+
+def test_the_interval_of_distinct_holds_its_value():
+    rows = pd.DataFrame({"user": range(40), "reply": [f"i like w{n}" for n in range(40)]})
+    found = estimate([distinct(rows, 1)], 200)
+    assert found.low < found.value < found.high

@@ -1,0 +1,101 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+import tiny
+
+from ownwords.pipeline.fingerprint import UNKEYED, closure
+from ownwords.pipeline.plan import Plan
+
+REPORTING = {"score", "report"}
+PERSONALISING = {"tune", "evaluate"} | REPORTING
+PRUNING = {"prune", "joint"} | PERSONALISING
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "stages"),
+    [
+        ({"corpus": {"seed": 1}}, {"generate", "supervised", "pretrain"} | PRUNING),
+        ({"supervised": {"epochs": 3}}, {"supervised", "pretrain"} | PRUNING),
+        ({"meta": {"order": "second"}}, {"pretrain"} | PRUNING),
+        ({"prune": {"threshold": 0.1}}, PRUNING),
+        ({"schedule": {"joint_epochs": 2}}, {"joint"} | PERSONALISING),
+        ({"tune": {"max_passes": 1}}, PERSONALISING),
+        ({"decode": {"beam": 1}}, {"evaluate"} | REPORTING),
+        ({"resamples": 200}, REPORTING),
+        ({"methods": ["cmaml"]}, REPORTING),
+        ({"shards": {"prune": 7}, "checkpoint_seconds": 1}, set()),
+        ({"prune": {"threshold": "7.5e-2"}}, set()),
+    ],
+)
+def test_a_parameter_changes_the_keys_of_exactly_its_dependants(change, stages):
+    before, after = Plan(tiny.config()).artifacts, Plan(tiny.config(**change)).artifacts
+    assert {after[folder].stage for folder in after.keys() - before.keys()} == stages
+
+
+def test_fine_tuning_reuses_its_bases_training():
+    plan = Plan(tiny.config(methods=["seq2seq", "seq2seq-f"]))
+    assert [artifact.stage for artifact in plan.artifacts.values()].count("supervised") == 1
+
+
+LIST_KEYS = """
+from pathlib import Path
+from ownwords.config import load_config
+from ownwords.pipeline.plan import Plan
+print(*Plan(load_config(Path("params.yaml"))).artifacts)
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "stages"),
+    [
+        ("models/cmaml.py", "\n# A comment.\n'''A docstring.'''\n", set()),
+        ("methods/table.py", "METHODS['new'] = Method('', SEQ2SEQ)\n", set()),
+        ("report/page.html.jinja", "<p>More</p>", {"report"}),
+        ("metrics/text.py", "MORE = 1\n", REPORTING),
+        ("learning/pruning.py", "MORE = 1\n", PRUNING),
+        ("models/cmaml.py", "MORE = 1\n", {"supervised", "pretrain"} | PRUNING),
+    ],
+)
+def test_an_edit_changes_the_keys_of_the_stages_that_run_it(tmp_path, file, addition, stages):
+    project = tiny.Project(tmp_path, tiny.config())
+    before = set(project.run("python", "-c", LIST_KEYS).split())
+    with (tmp_path / "src/ownwords" / file).open("a") as source:
+        source.write(addition)
+    after = set(project.run("python", "-c", LIST_KEYS).split())
+    assert {folder.split("/")[2] for folder in after - before} == stages
+
+
+def test_a_stages_key_covers_every_module_that_it_really_imports():
+    roots = sorted({m for a in Plan(tiny.config()).artifacts.values() for m in a.modules})
+    script = """
+import importlib, sys
+for root in sys.argv[1:]:
+    importlib.import_module(root)
+    own = [name for name in sys.modules if name.startswith("ownwords")]
+    print(*(name for name in own if not hasattr(sys.modules[name], "__path__")))
+    for name in own:
+        del sys.modules[name]
+"""
+    output = subprocess.check_output([sys.executable, "-c", script, *roots], text=True)
+    for root, line in zip(roots, output.splitlines(), strict=True):
+        assert set(line.split()) - UNKEYED == closure([root])[0]
+
+
+def test_data_enters_a_key_by_its_content_and_not_its_place(real_data, tmp_path, monkeypatch):
+    def key():
+        return Plan(tiny.load_config(tiny.PARAMS, {"preset": "cpu"})).report.key
+
+    original = key()
+    shutil.copytree(real_data, tmp_path / "copy", copy_function=shutil.copyfile)
+    monkeypatch.setenv("OWNWORDS_DATA", str(tmp_path / "copy"))
+    assert key() == original
+    with next((tmp_path / "copy/personachat").glob("train_self*")).open("a") as file:
+        file.write("1 hi\thello\n")
+    assert key() != original

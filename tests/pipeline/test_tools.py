@@ -1,0 +1,105 @@
+"""The real Snakemake and DVC, on a tiny project."""
+
+import os
+import signal
+import time
+
+import pytest
+import tiny
+
+from ownwords.files import read_json
+
+
+def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
+    project = tiny.Project(tmp_path, tiny.config(methods=["cmaml"]))
+    assert "The report is at reports/quick/report.html" in project.snakemake("all")
+    first, results = project.stamps(), (tmp_path / "reports/quick/results.csv").read_text()
+    lock = (tmp_path / "dvc.lock").read_text()
+    assert "threshold: 0.075" in lock
+
+    for number, path in enumerate(sorted(first)):  # as a checkout leaves them: in no useful order
+        os.utime(path, (1e9 + number, 1e9 + number))
+    project.run("dvc", "repro")
+    assert project.stamps() == first
+    assert (tmp_path / "dvc.lock").read_text() == lock
+
+    output = project.snakemake("all", "--config", "resamples=101")
+    assert "The report is at reports/overridden/" in output
+    assert (tmp_path / "dvc.lock").read_text() == lock
+    assert (tmp_path / "reports/quick/results.csv").read_text() == results
+
+    tiny.write_params(tmp_path, tiny.config(methods=["cmaml"], prune={"threshold": 0.2}))
+    project.run("dvc", "repro")
+    assert project.stages_run_since(first) == {
+        "prune",
+        "joint",
+        "tune",
+        "evaluate",
+        "score",
+        "report",
+    }
+    assert "threshold: 0.2" in (tmp_path / "dvc.lock").read_text()
+    assert (tmp_path / "reports/quick/results.csv").read_text() != results
+
+    tiny.write_params(tmp_path, tiny.config(methods=["cmaml"]))
+    project.snakemake("all", "publish")
+    assert project.stamps() == first
+    assert (tmp_path / "dvc.lock").read_text() == lock
+    published = tmp_path / "reports/published/quick"
+    assert (published / "results.csv").read_text() == results
+    assert {path.suffix for path in published.rglob("*.*")} == {".md", ".csv", ".png", ".json"}
+
+    forced = project.snakemake("all", "--dry-run", "--forcerun", "joint")
+    assert "evaluate" in forced
+    assert "pretrain" not in forced
+
+
+def test_a_killed_run_goes_on_from_its_checkpoint(tmp_path):
+    config = tiny.config(methods=["seq2seq"], supervised={"epochs": 25}, checkpoint_seconds=0)
+    project = tiny.Project(tmp_path, config)
+    process = project.start("snakemake", "--cores", "2", "all", start_new_session=True)
+    while not any(tmp_path.glob("data/.work/quick/supervised/*/checkpoint.pt")):
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.01)
+    os.killpg(process.pid, signal.SIGSTOP)
+    refusal = project.snakemake("all", fails=True)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert "already being run in this folder" in refusal
+    assert not any(tmp_path.glob("data/quick/supervised/*/*"))
+
+    assert "going on from a checkpoint" in project.snakemake("all")
+    (stamp,) = tmp_path.glob("data/quick/supervised/*/job.json")
+    assert read_json(stamp)["resumed"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "override", "message"),
+    [
+        ({}, "prune={treshold: 1}", "`prune.treshold` is not a known key"),
+        ({"DVC_STAGE": "all"}, "resamples=101", "DVC would record this run"),
+    ],
+)
+def test_a_bad_start_is_refused_before_any_work(tmp_path, variables, override, message):
+    project = tiny.Project(tmp_path, tiny.config())
+    project.environment |= variables
+    output = project.snakemake("all", "--config", override, fails=True)
+    assert message in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_malformed_line_stops_the_run_and_leaves_no_artifact(tmp_path, real_data):
+    folder = tmp_path / "own/personachat"
+    folder.mkdir(parents=True)
+    for path in (real_data / "personachat").iterdir():
+        broken = path.name.startswith("train_self")
+        (folder / path.name).write_bytes(
+            b"1 hi\thello\n2 no tab\n" if broken else path.read_bytes()
+        )
+    project = tiny.Project(tmp_path, tiny.load_config(tiny.PARAMS, {"preset": "cpu"}))
+    project.environment["OWNWORDS_DATA"] = str(folder.parent)
+    output = project.snakemake("all", fails=True)
+    assert "line 2" in output
+    assert "Traceback" not in output
+    assert [path for path in tmp_path.glob("data/cpu/**/*") if path.is_file()] == []

@@ -1,0 +1,147 @@
+"""The stages run in this process, on a tiny generated corpus."""
+
+import shutil
+from dataclasses import replace
+from itertools import combinations
+
+import pandas as pd
+import pytest
+import tiny
+import torch
+
+from ownwords.corpus.episodes import Shard
+from ownwords.corpus.prepared import load_dialogues, load_users, save_corpus
+from ownwords.files import read_json
+from ownwords.learning.personal import Dose, Personaliser
+from ownwords.metrics.rows import CHANGES, TURNS
+from ownwords.models.masks import load_masks
+from ownwords.stages import evaluate, prune
+from ownwords.stages.workspace import Workspace
+from ownwords.store import load_model
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("study")
+
+
+@pytest.fixture
+def plan(home, monkeypatch):
+    monkeypatch.chdir(home)
+    return tiny.run(tiny.config())
+
+
+def cmaml(plan, stage):
+    (found,) = [a for a in plan.artifacts.values() if a.stage == stage and ".cmaml." in a.label]
+    return found
+
+
+def results(plan):
+    return pd.read_csv(plan.report.folder / "results.csv").set_index(["method", "metric"])
+
+
+def test_results_do_not_depend_on_the_shards_or_the_threads(plan, tmp_path, monkeypatch):
+    def outcome(plan):
+        weights = cmaml(plan, "joint").folder / "weights.safetensors"
+        return (plan.report.folder / "results.csv").read_text(), weights.read_bytes()
+
+    expected = outcome(plan)
+    monkeypatch.chdir(tmp_path)
+    other = tiny.run(tiny.config(shards={"prune": 3, "evaluate": 5}), threads=1)
+    assert len(cmaml(other, "evaluate").jobs) == 5  # more than there are users
+    assert outcome(other) == expected
+
+
+def rewritten(corpus, split, folder):
+    """A copy of the corpus in which each user's first dialogue of `split` is spoken backwards."""
+    splits = {name: load_dialogues(corpus, name) for name in ("train", "valid", "test")}
+    for dialogues in splits[split].values():
+        dialogues[0] = replace(dialogues[0], messages=dialogues[0].messages[::-1])
+    flat = {name: [d for each in users.values() for d in each] for name, users in splits.items()}
+    shutil.copytree(corpus, folder)
+    save_corpus(folder, flat, tiny.config().vocabulary)
+    return folder
+
+
+def rerun(stage, artifact, split, folder, **changes):
+    """The stage's outputs on the corpus as it is, and with the held-out dialogues rewritten."""
+    arguments = artifact.resolved() | changes
+    outs = [folder / "same", folder / "changed"]
+    corpora = [arguments["corpus"], rewritten(arguments["corpus"], split, folder / "corpus")]
+    for out, corpus in zip(outs, corpora, strict=True):
+        out.mkdir()
+        space = Workspace(out, folder / "unused", 1e9, 2, Shard(0, 1))
+        stage.run(space, **arguments | {"corpus": corpus})
+    return outs
+
+
+EAGER = tiny.config(prune={"learning_rate": 1}).prune  # so that the masks follow the data
+
+
+def test_the_held_out_dialogue_does_not_influence_adaptation(plan, tmp_path):
+    same, changed = rerun(evaluate, cmaml(plan, "evaluate"), "test", tmp_path, prune=EAGER)
+    masks = load_masks([same])
+    assert len({str(mask) for mask in masks.values()}) == len(masks)
+    assert masks == load_masks([changed])
+    assert CHANGES.load([same]).equals(CHANGES.load([changed]))
+    assert len({(out / "change_sums.safetensors").read_bytes() for out in (same, changed)}) == 1
+    assert TURNS.load([same])["loss"].sum() != TURNS.load([changed])["loss"].sum()
+
+
+def test_validation_users_masks_do_not_see_the_dialogue_that_validates(plan, tmp_path):
+    same, changed = rerun(prune, cmaml(plan, "prune"), "valid", tmp_path, options=EAGER)
+    assert load_masks([same]) == load_masks([changed])
+
+
+@pytest.mark.parametrize("suffix", ["", "_zeroed"])
+def test_the_reported_diff_and_delta_scores_equal_equation_8_over_whole_models(plan, suffix):
+    given = cmaml(plan, "evaluate").resolved()
+    network, shared = load_model(given["model"], torch.device("cpu"))
+    personaliser = Personaliser(network, shared, given["adapts"], given["adapt"], given["prune"])
+    dose = Dose(**read_json(given["dose"] / "dose.json"))
+    people = [
+        personaliser.fit(each[1:], dose) for each in load_users(given["corpus"], "test").values()
+    ]
+    models = [person.weights() if suffix else person.stored for person in people]
+
+    def distance(a, b):
+        return (
+            torch.cat([(a[k].double() - b[k]).flatten() for k in a]).square().mean().item() * 1e10
+        )
+
+    pairs = [distance(a, b) for a, b in combinations(models, 2)]
+    moves = [distance(model, shared) for model in models]
+    reported = results(plan)["value"]["cmaml"]
+    assert reported[f"diff_score{suffix}"] == pytest.approx(sum(pairs) / len(pairs), rel=1e-5)
+    assert reported[f"delta_score{suffix}"] == pytest.approx(sum(moves) / len(moves), rel=1e-5)
+
+
+def test_a_method_that_does_not_adapt_has_nothing_personal(plan):
+    scores = results(tiny.run(tiny.config(methods=["seq2seq"], evaluate={"folds": "all"})))
+    assert scores.loc[("seq2seq", "swap_gap"), ["value", "low", "high"]].tolist() == [1, 1, 1]
+    assert scores["value"]["seq2seq"][["diff_score", "delta_score"]].tolist() == [0, 0]
+
+
+def test_the_report_says_that_its_data_is_generated(plan):
+    for name in ("report.md", "report.html"):
+        assert "The data is generated." in (plan.report.folder / name).read_text()
+    assert "Degenerate" not in (plan.report.folder / "report.md").read_text()
+
+
+def test_an_emptied_layer_is_marked_and_the_run_goes_on(plan):
+    emptied = tiny.run(tiny.config(prune={"threshold": 100}))
+    assert results(emptied)["value"]["cmaml", "mask_density"] == 0
+    assert "† Degenerate" in (emptied.report.folder / "report.md").read_text()
+
+
+def test_the_authors_variant_runs_second_order_from_random_weights(plan):
+    variant = tiny.config(
+        prune={"unit": "node", "applies_to": "inner_gradients"},
+        meta={"order": "second"},
+        schedule={"start": "random"},
+        methods=["cmaml"],
+    )
+    density = [
+        results(each)["value"]["cmaml", "mask_density"] for each in (plan, tiny.run(variant))
+    ]
+    assert density[0] < density[1] <= 1

@@ -1,0 +1,125 @@
+"""Tiny models, dialogues and projects for tests."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+import yaml
+
+from ownwords.config import load_config
+from ownwords.corpus.vocabulary import OWN, PARTNER, SPECIAL
+from ownwords.methods.table import CMAML
+from ownwords.models.base import Shape
+from ownwords.models.network import Network
+from ownwords.pipeline.execute import execute
+from ownwords.pipeline.plan import Plan
+
+ROOT = Path(__file__).parents[1]
+PARAMS = ROOT / "params.yaml"
+WORDS = 12
+
+OVERRIDES = {
+    "corpus": {"train_users": 8, "valid_users": 2, "test_users": 4},
+    "model": {"width": 8},
+    "supervised": {"epochs": 2, "parts": 2},
+    "schedule": {"pretrain_epochs": 1, "joint_epochs": 1},
+    "tune": {"learning_rates": [0.1], "max_passes": 2},
+    "prune": {"passes": 1},
+    "decode": {"beam": 2, "max_words": 5},
+    "shards": {"prune": 2, "evaluate": 1},
+    "resamples": 100,
+    "settings": ["full"],
+    "methods": ["seq2seq-f", "cmaml"],
+}
+
+
+def config(**changes):
+    """The tiny configuration. A section among `changes` is merged into it."""
+    merged = {
+        key: OVERRIDES.get(key, {}) | value if isinstance(value, dict) else value
+        for key, value in changes.items()
+    }
+    return load_config(PARAMS, {"preset": "quick"} | OVERRIDES | merged)
+
+
+def model(architecture=CMAML, seed=0, *, words=WORDS, dropout=0.0, double=True):
+    network = Network(architecture, Shape(words, 3, width=8, encoder_layers=2, dropout=dropout))
+    weights, draw = network.initial_weights(seed), torch.Generator().manual_seed(seed)
+    for weight in weights.values():  # no weight is exactly 0, where a ReLU has no derivative
+        weight += 0.05 * torch.randn(weight.shape, generator=draw)
+    return network, {name: w.double() if double else w for name, w in weights.items()}
+
+
+def dialogues(count, seed=0, *, words=WORDS):
+    """Of uneven lengths; either side may open, or speak twice in a row."""
+    draw, streams = random.Random(seed), []
+    for _ in range(count):
+        stream = []
+        for mark in [*draw.choices([OWN, PARTNER], k=draw.randint(1, 4)), OWN]:
+            stream += [mark, *draw.choices(range(len(SPECIAL), words), k=draw.randint(1, 5))]
+        streams.append(np.array(stream, dtype=np.int32))
+    return streams
+
+
+def run(chosen, threads=2):
+    """The whole pipeline, in this process and the working directory."""
+    plan = Plan(chosen)
+    for job in plan.jobs:
+        execute(job, chosen, threads)
+    return plan
+
+
+def write_params(folder, chosen):
+    values = chosen.model_dump(mode="json")
+    shared = {key: values.pop(key) for key in yaml.safe_load(PARAMS.read_text()) if key in values}
+    text = yaml.safe_dump(shared | {"presets": {chosen.preset: values}})
+    (folder / "params.yaml").write_text(text)
+
+
+class Project:
+    """A copy of the repository, with its own source, to run the real tools in."""
+
+    def __init__(self, folder, chosen):
+        self.folder = folder
+        for name in ("src", "workflow", "profiles"):
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        (folder / ".dvc").mkdir()
+        for name in ("Snakefile", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config"):
+            shutil.copy(ROOT / name, folder / name)
+        write_params(folder, chosen)
+        self.environment = {k: v for k, v in os.environ.items() if k != "OWNWORDS_DATA"} | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(folder / "src"),
+            "HF_HUB_OFFLINE": "1",
+        }
+        self.run("git", "init", "-q")
+
+    def start(self, *command, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(
+            command, cwd=self.folder, env=self.environment, **streams, **options
+        )
+
+    def run(self, *command, fails=False):
+        process = self.start(*command)
+        output, _ = process.communicate()
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def snakemake(self, *arguments, fails=False):
+        return self.run("snakemake", "--cores", "8", *arguments, fails=fails)
+
+    def stamps(self):
+        """What has been computed: each stamp's text holds the moment at which its job began."""
+        return {path: path.read_text() for path in (self.folder / "data/quick").rglob("job.json")}
+
+    def stages_run_since(self, earlier):
+        changed = [path for path, text in self.stamps().items() if earlier.get(path) != text]
+        return {path.relative_to(self.folder).parts[2] for path in changed}
