@@ -1,0 +1,32 @@
+# Each target first makes .venv from the lock file, if that is missing or out of date.
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: run test lint lock
+
+# PRESET=cpu runs another preset than the one that params.yaml names.
+run: .venv/installed
+	.venv/bin/snakemake --cores 8 all$(if $(PRESET), --config preset=$(PRESET))
+
+test: .venv/installed
+	.venv/bin/pytest --numprocesses 2 --dist worksteal
+
+lint: .venv/installed
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/snakefmt --check Snakefile workflow
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+.venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ownwords needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.12")'
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --constraint requirements.lock --editable '.[pipeline,dev]'
+	touch $@
+
+# The newest versions that fit pyproject.toml, except for torch, whose pin is changed by hand.
+lock:
+	$(PYTHON) -m venv --clear .venv
+	.venv/bin/pip install $$(grep '^torch==' requirements.lock) --editable '.[pipeline,dev]'
+	{ head -n 1 requirements.lock; .venv/bin/pip freeze --exclude-editable | sed 's/+.*//'; } > .venv/lock
+	mv .venv/lock requirements.lock
