@@ -39,7 +39,7 @@ presets:
     corpus: {name: generated, train_users: 48, valid_users: 8, test_users: 12, seed: 0}
     vocabulary: {words: all, splits: train}
     vectors: random
-    model: {width: 32, encoder_layers: 1, dropout: 0.1}
+    model: {width: 32, layers: {lstm: 1, transformer: 1}, dropout: 0.1}
     supervised:
       epochs: 10
       patience: 3
@@ -53,17 +53,26 @@ presets:
     schedule: {start: supervised, pretrain_epochs: 1, joint_epochs: 2, patience: 1}
     tune: {users: all, learning_rates: [0.1, 0.3], max_passes: 3}
     evaluate: {users: test, folds: 1, swaps: 3}
-    shards: {prune: 2, evaluate: 2}
+    curves:
+      setting: full
+      methods: [seq2seq-f, cmaml]
+      support_sizes: [0, 1, 3, 5]
+      passes: [0, 1, 2, 4]
+      thresholds: [0, 0.075, 0.15, 0.3]
+    judge: {kind: facts}
+    shards: {prune: 2, evaluate: 1}
     seeds: [0]
     settings: all
     methods: all
+    epochs_times: {3-shot: 2, similar: 4, dissimilar: 4}
+    reuse_full_training: []
 
   # Persona-Chat with every user, at a size that two cores can train.
   cpu:
     corpus: {name: personachat}
     vocabulary: {words: 5000, splits: train}
     vectors: sentence-transformers/all-MiniLM-L6-v2
-    model: {width: 128, encoder_layers: 1, dropout: 0.1}
+    model: {width: 128, layers: {lstm: 1, transformer: 1}, dropout: 0.1}
     supervised:
       epochs: 3
       patience: 3
@@ -75,19 +84,36 @@ presets:
       parts: 2
       both_speakers: true
     schedule: {start: supervised, pretrain_epochs: 1, joint_epochs: 2, patience: 1}
-    tune: {users: 24, learning_rates: [0.03, 0.1, 0.3], max_passes: 3}
+    tune: {users: 20, learning_rates: [0.1, 0.25, 0.6], max_passes: 4}
     evaluate: {users: test, folds: 1, swaps: 3}
-    shards: {prune: 4, evaluate: 2}
+    curves:
+      setting: full
+      methods: [seq2seq-f, paml, cmaml]
+      support_sizes: [0, 1, 3, 5]
+      passes: [0, 1, 2, 4, 6]
+      thresholds: [0, 0.075, 0.15, 0.3]
+    judge:
+      kind: trained
+      model: sentence-transformers/all-MiniLM-L6-v2
+      epochs: 3
+      learning_rate: 0.0001
+      weight_decay: 0.01
+      clip: 1.0
+      pairs_per_step: 32
+      seed: 0
+    shards: {prune: 2, evaluate: 1}
     seeds: [0]
     settings: all
     methods: all
+    epochs_times: {similar: 2, dissimilar: 2}
+    reuse_full_training: [10-shot, 15-shot]
 
   # The published sizes, for a GPU or a cluster.
   paper:
     corpus: {name: personachat}
     vocabulary: {words: all, splits: all}
     vectors: glove
-    model: {width: 300, encoder_layers: 4, dropout: 0.2}
+    model: {width: 300, layers: {lstm: 4, transformer: 6}, dropout: 0.2}
     supervised:
       epochs: 100
       patience: 10
@@ -99,9 +125,26 @@ presets:
       parts: 1
       both_speakers: false
     schedule: {start: random, pretrain_epochs: 10, joint_epochs: 100, patience: 10}
-    tune: {users: all, learning_rates: [0.01, 0.03, 0.1, 0.3], max_passes: 10}
+    tune: {users: all, learning_rates: [0.01, 0.03, 0.1, 0.3, 0.6], max_passes: 10}
     evaluate: {users: test, folds: all, swaps: 3}
-    shards: {prune: 16, evaluate: 10}
+    curves:
+      setting: full
+      methods: all
+      support_sizes: [0, 1, 3, 5]
+      passes: [0, 1, 2, 3, 5, 10]
+      thresholds: [0, 0.025, 0.05, 0.075, 0.1, 0.15]
+    judge:
+      kind: trained
+      model: google-bert/bert-base-uncased
+      epochs: 3
+      learning_rate: 0.00003
+      weight_decay: 0.01
+      clip: 1.0
+      pairs_per_step: 32
+      seed: 0
+    shards: {prune: 8, evaluate: 4}
     seeds: [0, 1, 2, 3, 4]
     settings: all
     methods: all
+    epochs_times: {}
+    reuse_full_training: []

@@ -68,6 +68,6 @@ def turn_losses(weights, history, reply):
     return torch.stack(losses)
 
 
-def losses(weights, streams, both_speakers=False):
+def losses(weights, streams, both_speakers=False, turn_losses=turn_losses):
     turns = [turn for stream in streams for turn in examples(stream, both_speakers)]
     return torch.cat([turn_losses(weights, *turn) for turn in turns])

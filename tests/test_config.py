@@ -20,6 +20,7 @@ from ownwords.pipeline.plan import Plan
         ("  quick:\n", "  quick:\n    prune: {threshold: 1}\n", r"`presets.quick.prune` is not"),
         ("preset: quick", "preset: quick\nseeds: [1]", r"`seeds` is not a known key"),
         ("preset: quick", "preset: fast", r"no preset `fast`. Choose from quick, cpu"),
+        ("words: 5000", "words: 0", r"words` is 0, but should be greater .* 1 or should be 'all'"),
         ("seeds: [0]", "seeds: [0, 0]", r"lists a value twice"),
     ],
 )
@@ -32,7 +33,9 @@ def test_a_mistake_in_the_file_is_named(tmp_path, old, new, message):
 
 
 def test_an_unknown_method_is_named_with_the_known_ones():
-    with pytest.raises(OwnwordsError, match=r"`methods` names cmal\. Choose .* seq2seq-f"):
+    with pytest.raises(
+        OwnwordsError, match=r"`methods` names cmal\. Choose from all, seq2seq, seq2seq-f"
+    ):
         Plan(tiny.config(methods=["cmal"]))
 
 

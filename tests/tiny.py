@@ -32,6 +32,7 @@ OVERRIDES = {
     "prune": {"passes": 1},
     "decode": {"beam": 2, "max_words": 5},
     "shards": {"prune": 2, "evaluate": 1},
+    "curves": {"methods": []},
     "resamples": 100,
     "settings": ["full"],
     "methods": ["seq2seq-f", "cmaml"],
@@ -48,7 +49,7 @@ def config(**changes):
 
 
 def model(architecture=CMAML, seed=0, *, words=WORDS, dropout=0.0, double=True):
-    network = Network(architecture, Shape(words, 3, width=8, encoder_layers=2, dropout=dropout))
+    network = Network(architecture, Shape(words, 3, width=8, layers=2, dropout=dropout))
     weights, draw = network.initial_weights(seed), torch.Generator().manual_seed(seed)
     for weight in weights.values():  # no weight is exactly 0, where a ReLU has no derivative
         weight += 0.05 * torch.randn(weight.shape, generator=draw)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ownwords.errors import OwnwordsError
+from ownwords.errors import OwnwordsError, changed_while_running
 
 if TYPE_CHECKING:
     from ownwords.config import Config
@@ -29,10 +29,6 @@ Overrides = Annotated[
 ]
 Key = Annotated[str, typer.Option(help="The key that the report had when the run began.")]
 PARAMS = Path("params.yaml")
-CHANGED = (
-    "The parameters, the code or the data changed while the pipeline was running. Run it again; "
-    "whatever is still valid is kept."
-)
 
 
 @app.command()
@@ -45,21 +41,26 @@ def stage(
 ) -> None:
     """Run a stage, and whatever it needs that is missing, without Snakemake or DVC."""
     from ownwords.pipeline.execute import execute_with_ancestors
-    from ownwords.pipeline.shelf import take_back
+    from ownwords.pipeline.shelf import claim, take_back
 
     plan = _plan(params, overrides)
-    jobs = [each for each in plan.jobs if each.artifact.stage == name and job in (None, each.name)]
-    if job and not jobs:
-        raise OwnwordsError(f"The plan has no {name} job {job}. {CHANGED}")
+    jobs = {each.name: each for each in plan.jobs if each.artifact.stage == name}
     if not jobs:
         stages = dict.fromkeys(artifact.stage for artifact in plan.artifacts.values())
         raise OwnwordsError(f"This run has no stage `{name}`. It has {', '.join(stages)}.")
-    if not job:
-        take_back(plan)
-    for each in jobs:
-        execute_with_ancestors(each, plan.config, threads)
-        if not job:
-            print(each.folder)
+    if job is None:
+        with claim(plan.config.preset):
+            take_back(plan.jobs)
+            for each in jobs.values():
+                execute_with_ancestors(each, plan.config, threads)
+                print(each.folder)
+    elif job in jobs:
+        execute_with_ancestors(jobs[job], plan.config, threads)
+    else:
+        raise OwnwordsError(
+            f"There is no {name} job {job}; the first is {next(iter(jobs))}. If Snakemake named "
+            f"it: {changed_while_running()}"
+        )
 
 
 @app.command()
@@ -97,7 +98,7 @@ def _plan(params: Path, overrides: list[str] | None, key: str | None = None) -> 
 
     plan = Plan(_config(params, overrides))
     if key not in (None, plan.report.key):
-        raise OwnwordsError(CHANGED)
+        raise changed_while_running()
     return plan
 
 

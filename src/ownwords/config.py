@@ -1,11 +1,13 @@
 """`params.yaml` as frozen, validated types. The values, defaults included, live in that file."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from ownwords.errors import OwnwordsError
 
@@ -99,9 +101,14 @@ class VocabularyLimit(Section):
     splits: Literal["train", "all"]
 
 
+class Layers(Section):
+    lstm: Count
+    transformer: Count
+
+
 class Size(Section):
     width: Annotated[int, Field(ge=4, multiple_of=4)]
-    encoder_layers: Count
+    layers: Layers
     dropout: Annotated[float, Number, Field(ge=0, lt=1)]
 
 
@@ -133,6 +140,31 @@ class Evaluate(Section):
     swaps: Count
 
 
+class Curves(Section):
+    setting: str
+    methods: Annotated[tuple[str, ...], BeforeValidator(_distinct)]
+    support_sizes: Annotated[tuple[Whole, ...], *Several]
+    passes: Annotated[tuple[Whole, ...], *Several]
+    thresholds: Annotated[tuple[NonNegative, ...], *Several]
+
+
+class FactsJudge(Section):
+    kind: Literal["facts"]
+
+
+class TrainedJudge(Optimiser):
+    kind: Literal["trained"]
+    model: str
+    epochs: Count
+    pairs_per_step: Count
+    seed: Whole
+
+
+class ReadyJudge(Section):
+    kind: Literal["ready"]
+    model: str
+
+
 class Shards(Section):
     prune: Count
     evaluate: Count
@@ -161,10 +193,20 @@ class Preset(Section):
     schedule: Schedule
     tune: Tune
     evaluate: Evaluate
+    curves: Curves
+    judge: Annotated[FactsJudge | TrainedJudge | ReadyJudge, Field(discriminator="kind")]
     shards: Shards
     seeds: Annotated[tuple[Whole, ...], *Several]
     settings: Names
     methods: Names
+    epochs_times: dict[str, Count]
+    reuse_full_training: Annotated[tuple[str, ...], BeforeValidator(_distinct)]
+
+    @model_validator(mode="after")
+    def _facts_are_known(self) -> Self:
+        if isinstance(self.judge, FactsJudge) and not isinstance(self.corpus, Generated):
+            raise ValueError("`judge.kind` is `facts`, which suits only a generated corpus")
+        return self
 
 
 class _File(Algorithms):
@@ -223,6 +265,8 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 def _merged(base: Any, changes: Any) -> Any:
     if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
         return changes
+    if any(changes.get(tag, base.get(tag)) != base.get(tag) for tag in ("name", "kind")):
+        return changes  # another kind of corpus or judge has keys of its own
     return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
 
 
@@ -230,16 +274,24 @@ def _validated(kind: type[S], values: Any, source: str) -> S:
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        problems = "; ".join(_problem(detail) for detail in error.errors())
+        by_key = groupby(error.errors(), _key)
+        problems = "; ".join(_problem(key, list(details)) for key, details in by_key)
         raise OwnwordsError(f"{source}: {problems}. Correct that and run again.") from None
 
 
-def _problem(detail: Mapping[str, Any]) -> str:
+def _key(detail: Mapping[str, Any]) -> str:
     # pydantic adds to the path the branch of a union that it tried, such as `literal['all']`.
-    path = [str(part) for part in detail["loc"] if "[" not in str(part)]
-    key = ".".join(path) or "the file"
-    if detail["type"] == "extra_forbidden":
+    return ".".join(str(part) for part in detail["loc"] if "[" not in str(part)) or "the file"
+
+
+def _problem(key: str, details: Sequence[Mapping[str, Any]]) -> str:
+    """A value that may take several forms has one of the `details` for each."""
+    first = details[0]
+    if first["type"] == "extra_forbidden":
         return f"`{key}` is not a known key here"
-    if detail["type"] == "missing":
+    if first["type"] == "missing":
         return f"`{key}` is missing"
-    return f"`{key}` is {detail['input']!r}, but {detail['msg'][0].lower()}{detail['msg'][1:]}"
+    reasons = (re.sub("^(Input|Value error,) ", "", each["msg"]) for each in details)
+    if first["type"] == "value_error" and isinstance(first["input"], Mapping):
+        return f"in `{key}`, {next(reasons)}"
+    return f"`{key}` is {first['input']!r}, but {' or '.join(reasons)}"

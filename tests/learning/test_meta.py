@@ -6,7 +6,7 @@ import torch
 from ownwords.learning.descent import UNPRUNED, Structure, gradients_of, tracked
 from ownwords.learning.meta import Episode, MetaObjective
 from ownwords.learning.training import train
-from ownwords.methods.table import ALL
+from ownwords.methods.table import ALL, METHODS
 
 LAYER = "private.2.weight"
 RATE = 0.3  # large, so that the second-order terms matter
@@ -29,11 +29,11 @@ def meta_gradient(network, weights, structure, order, adapts=ALL):
     return meta.contribution(weights, Episode("u", SUPPORT, QUERY, share=1, seed=0))
 
 
-@pytest.mark.parametrize("pruned", [False, True])
-@pytest.mark.parametrize("adapts", [ALL, ("decoder.",)])
-def test_second_order_gradients_match_finite_differences(pruned, adapts):
-    network, weights = tiny.model(dropout=0.1)
-    structure = random_structure(weights, 0) if pruned else UNPRUNED
+@pytest.mark.parametrize("method", ["cmaml", "cmaml-unpruned", "paml", "ataml"])
+def test_second_order_gradients_match_finite_differences(method):
+    network, weights = tiny.model(METHODS[method].model, dropout=0.1)
+    structure = random_structure(weights, 0) if METHODS[method].pruned else UNPRUNED
+    adapts = METHODS[method].adapts
     exact, rough = (
         meta_gradient(network, weights, structure, order, adapts).gradients
         for order in ("second", "first")

@@ -5,7 +5,7 @@ import torch
 
 from ownwords.errors import OwnwordsError
 from ownwords.learning.adam import adam_step, zero_moments
-from ownwords.learning.checkpoint import Checkpoint, for_each_user
+from ownwords.learning.checkpoint import Checkpoint, for_each
 from ownwords.learning.descent import clip_in_place, gradients_of, tracked
 from ownwords.learning.supervised import SupervisedObjective
 from ownwords.learning.training import combined, train
@@ -95,5 +95,5 @@ def test_a_loss_that_is_not_a_number_stops_training(workers, checkpoint):
 
 def test_work_over_users_goes_on_where_it_was_killed(workers, checkpoint):
     with pytest.raises(Killed):
-        for_each_user("abcde", str.upper, list.append, [], workers, kill_after(checkpoint, 2))
-    assert for_each_user("abcde", str, list.append, [], workers, checkpoint) == list("ABcde")
+        for_each("users", "abcde", str.upper, list.append, [], workers, kill_after(checkpoint, 2))
+    assert for_each("users", "abcde", str, list.append, [], workers, checkpoint) == list("ABcde")

@@ -85,7 +85,7 @@ def test_distinct_counts_over_all_replies_and_never_across_two():
 def test_the_streamed_diff_score_equals_the_pairwise_one(seed, users):
     changes = 1e-4 * np.random.default_rng(seed).normal(3, 1, (users, 50))
     pairwise = np.mean([np.sum((a - b) ** 2) / 50 for a, b in combinations(changes, 2)])
-    streamed = diff_score(np.mean(changes**2, axis=1), changes.sum(0))
+    streamed = diff_score(np.mean(changes**2, axis=1), changes.sum(0), changes)
     assert streamed.value() == pytest.approx(pairwise * 1e10, rel=1e-9)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import plain
+import plain_transformer
 import pytest
 import tiny
 import torch
@@ -9,14 +10,14 @@ from hypothesis import strategies as st
 from ownwords.corpus.batches import make_batch
 from ownwords.corpus.vocabulary import OWN, PARTNER, SPECIAL, turns
 from ownwords.learning.descent import gradients_of, tracked
-from ownwords.methods.table import CMAML, METHODS, SEQ2SEQ
+from ownwords.methods.table import CMAML, CMAML_MINUS, METHODS, SEQ2SEQ, SPEAKER, TRANSFORMER
 from ownwords.models.base import Dropout, Shape
 from ownwords.models.network import Network
 
 every_model = pytest.mark.parametrize("architecture", sorted({m.model for m in METHODS.values()}))
 
 
-@pytest.mark.parametrize("architecture", [SEQ2SEQ, CMAML])
+@pytest.mark.parametrize("architecture", [SEQ2SEQ, CMAML, CMAML_MINUS])
 @pytest.mark.parametrize("both_speakers", [False, True])
 @pytest.mark.parametrize("double", [False, True])  # single precision runs on other kernels
 def test_loss_and_gradients_equal_a_plain_per_turn_model(architecture, both_speakers, double):
@@ -69,6 +70,34 @@ def test_stepping_word_by_word_scores_a_reply_as_the_batched_pass_does(architect
 
     stepped = -network.run(weights, step_through).gather(1, batch.targets[:, None])[:, 0]
     torch.testing.assert_close(stepped, network.losses(weights, batch))
+
+
+def test_the_transformer_equals_torchs_layers_run_on_each_turns_own_history():
+    network, weights = tiny.model(TRANSFORMER)
+    weights, streams = tracked(weights), tiny.dialogues(3)
+    ours = network.losses(weights, make_batch(streams))
+    expected = plain.losses(weights, streams, turn_losses=plain_transformer.turn_losses)
+    torch.testing.assert_close(ours, expected, rtol=1e-5, atol=1e-5)
+    gradients = (gradients_of(each.mean(), weights) for each in (ours, expected))
+    torch.testing.assert_close(*gradients, rtol=1e-5, atol=1e-5)
+
+
+def test_speaker_gives_an_unseen_user_the_mean_embedding():
+    network, weights = tiny.model(SPEAKER)
+    weights["newcomer"].zero_()
+    streams = tiny.dialogues(1)
+    unseen = network.losses(weights, make_batch(streams))
+    assert not torch.allclose(network.losses(weights, make_batch(streams, users=[1])), unseen)
+    weights["users"] = weights["users"].mean(0).repeat(3, 1)
+    torch.testing.assert_close(network.losses(weights, make_batch(streams, users=[1])), unseen)
+
+
+def test_speaker_training_moves_only_that_users_embedding():
+    network, weights = tiny.model(SPEAKER)
+    weights, batch = tracked(weights), make_batch(tiny.dialogues(1), users=[1], both_speakers=True)
+    gradients = gradients_of(network.losses(weights, batch).sum(), weights)
+    assert gradients["users"].any(1).tolist() == [False, True, False]
+    assert not gradients["newcomer"].any()
 
 
 def test_cmaml_has_the_published_size_at_width_300():

@@ -9,7 +9,8 @@ from ownwords.pipeline.fingerprint import UNKEYED, closure
 from ownwords.pipeline.plan import Plan
 
 REPORTING = {"score", "report"}
-PERSONALISING = {"tune", "evaluate"} | REPORTING
+JUDGING = {"consistency"} | REPORTING
+PERSONALISING = {"tune", "evaluate"} | JUDGING
 PRUNING = {"prune", "joint"} | PERSONALISING
 
 
@@ -27,9 +28,11 @@ def _elsewhere(tmp_path, monkeypatch):
         ({"prune": {"threshold": 0.1}}, PRUNING),
         ({"schedule": {"joint_epochs": 2}}, {"joint"} | PERSONALISING),
         ({"tune": {"max_passes": 1}}, PERSONALISING),
-        ({"decode": {"beam": 1}}, {"evaluate"} | REPORTING),
+        ({"decode": {"beam": 1}}, {"evaluate"} | JUDGING),
+        ({"curves": {"methods": ["cmaml"]}}, {"sweep"} | JUDGING),
+        ({"model": {"layers": {"transformer": 3}}}, {"report"}),
         ({"resamples": 200}, REPORTING),
-        ({"methods": ["cmaml"]}, REPORTING),
+        ({"methods": ["cmaml"]}, JUDGING),
         ({"shards": {"prune": 7}, "checkpoint_seconds": 1}, set()),
         ({"prune": {"threshold": "7.5e-2"}}, set()),
     ],
@@ -72,8 +75,11 @@ def test_an_edit_changes_the_keys_of_the_stages_that_run_it(tmp_path, file, addi
     assert {folder.split("/")[2] for folder in after - before} == stages
 
 
-def test_a_stages_key_covers_every_module_that_it_really_imports():
-    roots = sorted({m for a in Plan(tiny.config()).artifacts.values() for m in a.modules})
+def test_a_stages_key_covers_every_module_that_it_really_imports(monkeypatch):
+    monkeypatch.delenv("OWNWORDS_DATA", raising=False)
+    paper = tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0})
+    plans = Plan(tiny.config(methods="all", curves={"methods": "all"})), Plan(paper)
+    roots = sorted({m for plan in plans for a in plan.artifacts.values() for m in a.modules})
     script = """
 import importlib, sys
 for root in sys.argv[1:]:

@@ -35,6 +35,7 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
         "joint",
         "tune",
         "evaluate",
+        "consistency",
         "score",
         "report",
     }
@@ -47,7 +48,13 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
     assert (tmp_path / "dvc.lock").read_text() == lock
     published = tmp_path / "reports/published/quick"
     assert (published / "results.csv").read_text() == results
-    assert {path.suffix for path in published.rglob("*.*")} == {".md", ".csv", ".png", ".json"}
+    assert {path.suffix for path in published.rglob("*.*")} == {
+        ".md",
+        ".csv",
+        ".tex",
+        ".png",
+        ".json",
+    }
 
     forced = project.snakemake("all", "--dry-run", "--forcerun", "joint")
     assert "evaluate" in forced

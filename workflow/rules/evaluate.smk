@@ -26,3 +26,18 @@ rule evaluate:
         mem_mb=MODEL_MB,
     shell:
         STAGE
+
+
+rule sweep:
+    """Vary the support, the adaptation and the pruning threshold, for a shard of users."""
+    input:
+        pipeline.inputs("sweep"),
+    output:
+        pipeline.output("sweep"),
+    log:
+        pipeline.log("sweep"),
+    threads: 2
+    resources:
+        mem_mb=MODEL_MB,
+    shell:
+        STAGE

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ownwords.corpus.hub import load_pretrained
 from ownwords.errors import OwnwordsError
 
 Vectors = NDArray[np.float32]
@@ -35,17 +36,8 @@ def read_glove(path: Path, words: Sequence[str]) -> Vectors:
 
 def read_hugging_face(name: str, words: Sequence[str]) -> Vectors:
     """From a model's input embeddings. A word of several pieces gets their mean."""
-    from transformers import AutoModel, AutoTokenizer  # takes seconds, so only when it is needed
-
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name)
-        embeddings = AutoModel.from_pretrained(name).get_input_embeddings()
-    except (OSError, ValueError) as error:
-        raise OwnwordsError(
-            f"Cannot load word vectors from the Hugging Face model `{name}`: "
-            f"{str(error).splitlines()[0]} Check the name and the network, or set `vectors` in "
-            "params.yaml to a folder that holds the model, or to `random`."
-        ) from error
+    tokenizer = load_pretrained("AutoTokenizer", name)
+    embeddings = load_pretrained("AutoModel", name).get_input_embeddings()
     known = embeddings.weight.detach().float().numpy()
     table = np.full((len(words), known.shape[1]), np.nan, dtype=np.float32)
     # With a space before it, a byte-level tokenizer reads a word as it would inside a sentence.

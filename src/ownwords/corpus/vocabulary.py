@@ -61,3 +61,10 @@ def next_words(stream: Stream) -> Stream:
     following = np.append(stream[1:], np.int32(END))
     following[(following == OWN) | (following == PARTNER)] = END
     return following
+
+
+def reply_targets(dialogues: Iterable[Stream]) -> Stream:
+    """The words of all replies, with the END of each."""
+    stream = np.concatenate(list(dialogues))
+    following = next_words(stream)
+    return np.concatenate([following[at : at + n] for at, n in zip(*turns(stream), strict=True)])

@@ -25,9 +25,9 @@ class Checkpoint:
     seconds: float  # the least time between two saves
     _saved: float = field(default_factory=time.monotonic)
 
-    def load(self, fresh: S) -> S:
-        """The saved state, or `fresh` if there is none."""
-        state: S = torch.load(self.path, weights_only=True) if self.path.exists() else fresh
+    def load(self, fresh: S, device: torch.device | str = "cpu") -> S:
+        """The saved state, on `device` wherever it was made, or `fresh` if there is none."""
+        state: S = torch.load(self.path, device, weights_only=True) if self.path.exists() else fresh
         return state
 
     def offer(self, state: Any) -> None:
@@ -38,19 +38,21 @@ class Checkpoint:
             self._saved = time.monotonic()
 
 
-def for_each_user(
-    users: Sequence[A],
+def for_each(
+    unit: str,
+    items: Sequence[A],
     work: Callable[[A], B],
     gather: Callable[[S, B], None],
     totals: S,
     workers: Workers,
-    checkpoint: Checkpoint,
+    checkpoint: Checkpoint | None,
 ) -> S:
-    """Do `work` for users side by side, and `gather` each result into `totals` in their order."""
-    done, totals = checkpoint.load((0, totals))
-    progress = Progress("users", len(users), done)
-    for position, result in enumerate(workers.map(work, users[done:]), done + 1):
+    """Do `work` on items side by side, and `gather` each result into `totals` in their order."""
+    done, totals = checkpoint.load((0, totals)) if checkpoint else (0, totals)
+    progress = Progress(unit, len(items), done)
+    for position, result in enumerate(workers.map(work, items[done:]), done + 1):
         gather(totals, result)
-        checkpoint.offer((position, totals))
+        if checkpoint:
+            checkpoint.offer((position, totals))
         progress.advance()
     return totals

@@ -59,6 +59,8 @@ class Personaliser:
             )
             yield Personal(weights, structure)
 
+    def adapted(self, support: Sequence[Stream], structure: Structure, dose: Dose) -> Personal:
+        return next(islice(self.passes(support, structure, dose.learning_rate), dose.passes, None))
+
     def fit(self, support: Sequence[Stream], dose: Dose) -> Personal:
-        models = self.passes(support, self.structure(support), dose.learning_rate)
-        return next(islice(models, dose.passes, None))
+        return self.adapted(support, self.structure(support), dose)

@@ -7,8 +7,11 @@ from torch import Tensor
 
 from ownwords.config import Prune
 from ownwords.corpus.vocabulary import Stream
+from ownwords.errors import diverged
 from ownwords.learning.descent import Structure, descend, support_batches
 from ownwords.models.network import Network, Weights, device_of
+
+DIVERGED = 1e3  # trained weights are of order 1
 
 
 def algorithm_1(layers: Sequence[Tensor], threshold: float, whole_nodes: bool) -> list[Tensor]:
@@ -36,7 +39,10 @@ def retrain(
     """The whole model trained on one user, with L1 on the private network."""
     batches = support_batches(support, options.dialogues_per_step, device_of(weights))
     l1 = dict.fromkeys(private_layers(weights), options.l1)
-    return descend(network, weights, batches * options.passes, options.learning_rate, l1=l1)
+    weights = descend(network, weights, batches * options.passes, options.learning_rate, l1=l1)
+    if not all(weights[name].abs().max() < DIVERGED for name in l1):
+        raise diverged("Retraining before pruning blew up the weights", "`prune.learning_rate`")
+    return weights
 
 
 def select_edges(retrained: Weights, options: Prune) -> Structure:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ownwords.config import Optimiser
-from ownwords.errors import OwnwordsError
+from ownwords.errors import diverged
 from ownwords.learning.adam import Moments, adam_step, zero_moments
 from ownwords.learning.checkpoint import Checkpoint
 from ownwords.learning.descent import clip_in_place
@@ -37,13 +37,13 @@ class Objective(Protocol[Task]):
     def contribution(self, weights: Weights, task: Task) -> Contribution: ...
 
     def validate(self, weights: Weights, workers: Workers) -> float:
-        """Perplexity on the validation users."""
+        """Lower is better. For a dialogue model, perplexity on the validation users."""
 
 
 class Point(TypedDict):
     epoch: float
     train_loss: float
-    valid_perplexity: float | None
+    validation: float | None
 
 
 class _State(TypedDict):
@@ -90,7 +90,10 @@ def train(
     """
     weights = _copy(weights)
     state = checkpoint.load(
-        _State(step=0, weights=weights, moments=zero_moments(weights), best={}, losses=[], curve=[])
+        _State(
+            step=0, weights=weights, moments=zero_moments(weights), best={}, losses=[], curve=[]
+        ),
+        workers.device,
     )
     weights, per_epoch = state["weights"], len(objective.steps(0))
     progress = Progress("steps", epochs * per_epoch, state["step"])
@@ -123,26 +126,24 @@ def _add_point(state: _State, epoch: float) -> None:
     loss = torch.stack(state["losses"]).mean().item()
     _require_finite("training loss", loss, epoch)
     state["losses"].clear()
-    state["curve"].append(Point(epoch=epoch, train_loss=loss, valid_perplexity=None))
+    state["curve"].append(Point(epoch=epoch, train_loss=loss, validation=None))
 
 
 def _end_epoch(state: _State, score: float) -> None:
     point = state["curve"][-1]
-    _require_finite("validation perplexity", score, point["epoch"])
-    point["valid_perplexity"] = score
-    log.info("epoch %d: loss %.3f, validation %.2f", point["epoch"], point["train_loss"], score)
+    _require_finite("validation score", score, point["epoch"])
+    point["validation"] = score
+    log.info("epoch %d: loss %.3f, validation %.4g", point["epoch"], point["train_loss"], score)
     if _epochs_since_best(state["curve"]) == 0:
         state["best"] = _copy(state["weights"])
 
 
 def _epochs_since_best(curve: list[Point]) -> int:
-    scores = [point["valid_perplexity"] for point in curve if point["valid_perplexity"]]
+    scores = [point["validation"] for point in curve if point["validation"] is not None]
     return len(scores) - 1 - scores.index(min(scores)) if scores else 0
 
 
 def _require_finite(what: str, value: float, epoch: float) -> None:
     if not math.isfinite(value):
-        raise OwnwordsError(
-            f"The {what} became {value} at epoch {epoch:.2f}: training has diverged. "
-            "Lower this stage's `learning_rate` in params.yaml and run again."
-        )
+        problem = f"The {what} became {value} at epoch {epoch:.2f}"
+        raise diverged(problem, "this stage's `learning_rate`")

@@ -1,6 +1,7 @@
 """What it takes to declare a method."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,7 @@ class Method:
     """Meta-learned after the supervised start: pretraining, then joint training."""
     pruned: bool = False
     """Each user gets a mask of the model's `private` network."""
+    layers: Literal["lstm", "transformer"] = "lstm"
+    """Which of the depths in `model.layers` the model is built with."""
+    control: bool = False
+    """Run in the setting `full` alone, unless `methods` names it."""

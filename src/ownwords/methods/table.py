@@ -4,15 +4,52 @@ from ownwords.corpus.episodes import Setting
 from ownwords.methods.method import Method
 
 SEQ2SEQ = "ownwords.models.seq2seq:Seq2Seq"
+SPEAKER = "ownwords.models.speaker:Speaker"
+TRANSFORMER = "ownwords.models.transformer:Transformer"
+CMAML_MINUS = "ownwords.models.cmaml_minus:CmamlMinus"
 CMAML = "ownwords.models.cmaml:Cmaml"
 ALL = ("",)
 
 METHODS = {
     "seq2seq": Method("One LSTM encoder and decoder with attention for everyone", SEQ2SEQ),
     "seq2seq-f": Method("seq2seq, fine-tuned on the user's dialogues", SEQ2SEQ, ALL),
+    "speaker": Method("seq2seq with user embeddings; an unseen user gets the mean", SPEAKER),
+    "speaker-f": Method("speaker, fine-tuned on the user's dialogues", SPEAKER, ALL),
+    "paml": Method("seq2seq under MAML", SEQ2SEQ, ALL, meta=True),
+    "ataml": Method(
+        "A Transformer under MAML, whose decoder alone adapts",
+        TRANSFORMER,
+        ("decoder.",),
+        meta=True,
+        layers="transformer",
+    ),
+    "cmaml-minus": Method(
+        "cmaml with a private network that reads only the decoder's state",
+        CMAML_MINUS,
+        ALL,
+        meta=True,
+        pruned=True,
+    ),
     "cmaml": Method(
         "A private network pruned for each user, under MAML", CMAML, ALL, meta=True, pruned=True
     ),
+    "cmaml-unpruned": Method("Control: cmaml without pruning", CMAML, ALL, meta=True, control=True),
+    "paml-transformer": Method(
+        "Control: a Transformer under MAML, as PAML was published",
+        TRANSFORMER,
+        ALL,
+        meta=True,
+        layers="transformer",
+        control=True,
+    ),
 }
 
-SETTINGS = {"full": Setting()}
+FULL = "full"
+SETTINGS = {
+    FULL: Setting(),
+    "3-shot": Setting(shots=3),
+    "10-shot": Setting(shots=10),
+    "15-shot": Setting(shots=15),
+    "similar": Setting(tasks="similar", share=0.1),
+    "dissimilar": Setting(tasks="dissimilar", share=0.1),
+}

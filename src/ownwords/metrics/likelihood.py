@@ -1,12 +1,10 @@
 """Metrics of how likely a model finds the true replies."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
 from ownwords.corpus.prepared import Users
-from ownwords.corpus.vocabulary import UNKNOWN, Stream, next_words, turns
+from ownwords.corpus.vocabulary import UNKNOWN, reply_targets
 from ownwords.metrics.measure import Measure, ratio
 
 
@@ -26,18 +24,12 @@ def swap_gap(rows: pd.DataFrame, swaps: pd.DataFrame) -> Measure:
     return Measure(own.users, lambda counts: np.exp(lent.of(counts) - own.of(counts)))
 
 
-def _reply_targets(dialogues: Iterable[Stream]) -> Stream:
-    stream = np.concatenate(list(dialogues))
-    following = next_words(stream)
-    return np.concatenate([following[at : at + n] for at, n in zip(*turns(stream), strict=True)])
-
-
 def unigram_yardsticks(train: Users, held_out: Users, words: int) -> dict[str, Measure]:
     """An add-one unigram model of the training replies, and how many targets are unknown words."""
-    seen = _reply_targets(dialogue for dialogues in train.values() for dialogue in dialogues)
+    seen = reply_targets(dialogue for dialogues in train.values() for dialogue in dialogues)
     counts = np.bincount(seen, minlength=words) + 1
     losses = -np.log(counts / counts.sum())
-    targets = [_reply_targets(dialogues) for dialogues in held_out.values()]
+    targets = [reply_targets(dialogues) for dialogues in held_out.values()]
     sizes = [len(each) for each in targets]
     rows = {"user": list(held_out), "loss": [losses[t].sum() for t in targets], "targets": sizes}
     return {

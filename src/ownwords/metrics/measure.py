@@ -18,15 +18,15 @@ class Measure:
     users: int
     of: Callable[[Floats], Floats]
     """From how often each user is counted, [samples, U], to the metric of each sample."""
-    kind: Literal["additive", "set", "pairwise", "fixed"] = "additive"
+    kind: Literal["additive", "set", "pairwise"] = "additive"
     """A `set` metric falls when users repeat, so its resamples are moved to centre on its value.
-    A `pairwise` one has no value for one user. A `fixed` one cannot be resampled at all."""
+    A `pairwise` one has no value for one user."""
 
     def value(self) -> float:
         return float(self.of(np.ones((1, self.users)))[0])
 
     def per_user(self) -> Floats | None:
-        return self.of(np.eye(self.users)) if self.kind in ("additive", "set") else None
+        return self.of(np.eye(self.users)) if self.kind != "pairwise" else None
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,6 @@ def estimate(seeds: Sequence[Measure], resamples: int) -> Estimate:
     """The mean over `seeds`, with its 95% percentile interval by bootstrap over users."""
     users, kind = seeds[0].users, seeds[0].kind
     value = float(np.mean([measure.value() for measure in seeds]))
-    if kind == "fixed":
-        return Estimate(value, np.nan, np.nan, np.full(resamples, np.nan))
 
     def statistic(drawn: NDArray[np.intp], axis: int) -> Floats:
         counts = np.stack([np.bincount(row, minlength=users) for row in drawn]).astype(float)
@@ -66,3 +64,16 @@ def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Measure:
 
 def mean(values: ArrayLike) -> Measure:
     return ratio(values, np.ones(np.shape(values)))
+
+
+def pair_mean(pairs: Floats) -> Measure:
+    """The mean of `pairs` [U, U] over different users. One who is drawn twice is no pair."""
+    others = 1 - np.eye(len(pairs))
+
+    def of(counts: Floats) -> Floats:
+        total, number = ((counts @ each * counts).sum(1) for each in (pairs * others, others))
+        with np.errstate(invalid="ignore"):
+            means: Floats = total / number
+        return means
+
+    return Measure(len(pairs), of, "pairwise")

@@ -1,15 +1,19 @@
-"""The tables that each shard of an evaluation leaves behind."""
+"""The tables that evaluation leaves behind, one of each in a shard."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ownwords.corpus.dialogue import Dialogue
+
 if TYPE_CHECKING:
     import pandas as pd
+
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Rows:
     file: str
     schema: pa.Schema
     order: tuple[str, ...]
+
+    def save(self, folder: Path, rows: list[Row]) -> None:
+        pq.write_table(pa.Table.from_pylist(rows, self.schema), folder / self.file)
 
     def load(self, shards: Iterable[Path]) -> "pd.DataFrame":
         """The rows of all `shards`, in an order that does not depend on how many there are."""
@@ -38,7 +45,46 @@ SWAPS = Rows(
 
 CHANGES = Rows(
     "changes.parquet",
-    pa.schema({"user": pa.string(), "version": pa.string(), "distance": pa.float64()}),
+    pa.schema(
+        {
+            "user": pa.string(),
+            "version": pa.string(),
+            "distance": pa.float64(),
+            "sketch": pa.list_(pa.float64()),
+        }
+    ),
     ("version", "user"),
 )
 """Eq. 8 between a user's model and the shared one, with pruned weights `stored` or `zeroed`."""
+
+POINTS = Rows(
+    "turns.parquet",
+    pa.unify_schemas(
+        [
+            TURNS.schema,
+            pa.schema({"curve": pa.string(), "x": pa.float64(), "density": pa.float64()}),
+        ]
+    ),
+    ("curve", "x", *_TURN),
+)
+"""Held-out turns at each point of each curve. They can be read as `TURNS`."""
+
+JUDGED = Rows(
+    "judged.parquet",
+    pa.schema({"premise": pa.string(), "hypothesis": pa.string(), "verdict": pa.int8()}),
+    ("premise", "hypothesis"),
+)
+"""Each distinct pair of a reply and a persona sentence."""
+
+
+def load_turns(
+    shards: Iterable[Path], dialogues: Mapping[str, list[Dialogue]], kind: Rows = TURNS
+) -> "pd.DataFrame":
+    """The held-out turns, each with its true reply as `reference`, and its `persona`."""
+    rows = kind.load(shards)
+    held_out = [
+        dialogues[user][at] for user, at in zip(rows["user"], rows["dialogue"], strict=True)
+    ]
+    rows["reference"] = [d.replies[turn] for d, turn in zip(held_out, rows["turn"], strict=True)]
+    rows["persona"] = [dialogue.persona for dialogue in held_out]
+    return rows

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ownwords.files import write_json
-from ownwords.metrics.measure import Floats, Measure, estimate
+from ownwords.metrics.measure import Estimate, Floats, Measure, estimate
 
 DIGITS = "%.6g"
 
@@ -23,33 +23,47 @@ class Scoreboard:
     def __init__(self, resamples: int) -> None:
         self._resamples = resamples
         self._tables: dict[str, list[dict[str, Any]]] = {
-            name: [] for name in ("results", "per_seed", "per_user")
+            name: [] for name in ("results", "per_seed", "per_user", "curves")
         }
         self._draws: dict[str, Floats] = {}
 
     def add(self, cell: Cell, users: Sequence[str], runs: Mapping[int, dict[str, Measure]]) -> None:
-        """Add one method in one setting. `runs` has its metrics by seed, over the same `users`."""
+        """Add one method in one setting. `runs` has its metrics by seed, over the same `users`.
+
+        Without `users`, the metrics are over something else, and no row is kept for each.
+        """
         for metric in next(iter(runs.values())):
             where = {**cell._asdict(), "metric": metric}
-            found = estimate([run[metric] for run in runs.values()], self._resamples)
-            interval = {"value": found.value, "low": found.low, "high": found.high}
-            self._tables["results"].append(
-                {**where, **interval, "users": len(users), "seeds": len(runs)}
-            )
+            found = self._append("results", where, [run[metric] for run in runs.values()])
             self._draws["/".join(where.values())] = found.draws
             for seed, run in runs.items():
                 self._tables["per_seed"].append(
                     {**where, "seed": seed, "value": run[metric].value()}
                 )
-            each = [run[metric].per_user() for run in runs.values()]
-            if each[0] is not None:
+            each = [run[metric].per_user() for run in runs.values() if users]
+            if each and each[0] is not None:
                 self._tables["per_user"] += [
                     {**where, "user": user, "value": value}
                     for user, value in zip(users, np.mean(np.array(each), axis=0), strict=True)
                 ]
 
+    def add_point(
+        self, cell: Cell, curve: str, x: float, runs: Sequence[dict[str, Measure]]
+    ) -> None:
+        for metric in runs[0]:
+            where = {**cell._asdict(), "curve": curve, "x": x, "metric": metric}
+            self._append("curves", where, [run[metric] for run in runs])
+
+    def _append(self, table: str, where: Mapping[str, Any], seeds: Sequence[Measure]) -> Estimate:
+        found = estimate(seeds, self._resamples)
+        interval = {"value": found.value, "low": found.low, "high": found.high}
+        self._tables[table].append(
+            {**where, **interval, "users": seeds[0].users, "seeds": len(seeds)}
+        )
+        return found
+
     def save(self, folder: Path) -> None:
-        tables = {name: pd.DataFrame(rows) for name, rows in self._tables.items()}
+        tables = {name: pd.DataFrame(rows) for name, rows in self._tables.items() if rows}
         # One row a user and a column a metric: a tenth of the size.
         tables["per_user"] = (
             tables["per_user"]

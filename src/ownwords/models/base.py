@@ -22,7 +22,7 @@ class Shape:
     words: int
     users: int
     width: int
-    encoder_layers: int
+    layers: int
     dropout: float
 
 

@@ -25,6 +25,11 @@ def unpack(packed: Packed) -> dict[str, NDArray[np.bool_]]:
     }
 
 
+def prunable_edges(packed: Packed) -> NDArray[np.bool_]:
+    """In one row, without the output layer, which everyone keeps whole."""
+    return np.concatenate([kept.ravel() for kept in unpack(packed).values()][:-1])
+
+
 def save_masks(folder: Path, masks: Mapping[str, Packed]) -> None:
     arrays = {"users": np.array(list(masks), dtype=str)}
     for name, (rows, columns, _) in next(iter(masks.values()), {}).items():

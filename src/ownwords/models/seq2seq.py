@@ -26,7 +26,7 @@ class Seq2Seq(DialogueModel):
     def __init__(self, shape: Shape, extra_inputs: int = 0) -> None:
         super().__init__(shape)
         width = shape.width
-        self.encoder = nn.ModuleList(Lstm(width, width) for _ in range(shape.encoder_layers))
+        self.encoder = nn.ModuleList(Lstm(width, width) for _ in range(shape.layers))
         self.decoder = Lstm(width + extra_inputs, width)
         self.attention = Attention(width)
 

@@ -15,6 +15,9 @@ from ownwords.pipeline.fingerprint import fingerprint
 from ownwords.stages.workspace import STAMP
 
 DATA = Path("data")
+SHELF = DATA / ".shelf"
+WORK = DATA / ".work"
+"""Snakemake does not know of this folder, so its clean-up after a failure spares checkpoints."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,8 @@ class Artifact:
         if self.shards is None:
             return [Job(self, Shard(0, 1), self.folder)]
         # The count changes no result, so work that has been divided once stays so divided.
-        begun = min(self.folder.glob(f"*-of-*/{STAMP}"), default=None)
+        shelved = SHELF / self.folder.relative_to(DATA)
+        begun = min([*self.folder.glob("*-of-*/*")] or shelved.glob("*-of-*/*"), default=None)
         count = int(begun.parent.name.rpartition("-")[2]) if begun else self.shards
         return [
             Job(self, Shard(n, count), self.folder / f"{n + 1}-of-{count}") for n in range(count)

@@ -5,20 +5,17 @@ import platform
 import shutil
 import sys
 import time
-from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock
 
 from ownwords.config import Config
 from ownwords.files import write_json
-from ownwords.pipeline.artifact import DATA, Job
-from ownwords.pipeline.fingerprint import closure, version
+from ownwords.pipeline.artifact import DATA, WORK, Job
+from ownwords.pipeline.fingerprint import closure, load, version
+from ownwords.pipeline.shelf import shelve
 from ownwords.progress import speaking_as
 from ownwords.stages.workspace import STAMP, Workspace
-
-WORK = DATA / ".work"
-"""Snakemake does not know of this folder, so its clean-up after a failure spares checkpoints."""
 
 
 def execute(job: Job, config: Config, threads: int) -> None:
@@ -48,7 +45,7 @@ def _make(job: Job, space: Workspace) -> None:
     space.out.mkdir(parents=True)
     began, processor_began = time.time(), time.process_time()
     with speaking_as(f"{artifact.stage} {job.name.replace(f'-{artifact.key}', '')}"):
-        import_module(artifact.modules[0]).run(space, **artifact.resolved())
+        load(artifact.modules).run(space, **artifact.resolved())
     stamp = {
         "stage": artifact.stage,
         "name": job.name,
@@ -62,10 +59,13 @@ def _make(job: Job, space: Workspace) -> None:
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ["ownwords", *sorted(closure(artifact.modules)[1])]},
     }
+    files = (path for path in sorted(space.out.rglob("*")) if path.is_file())
+    stamp["files"] = {path.relative_to(space.out).as_posix(): path.stat().st_size for path in files}
     write_json(space.out / STAMP, stamp)
     shutil.rmtree(job.folder, ignore_errors=True)
     job.folder.parent.mkdir(parents=True, exist_ok=True)
     space.out.rename(job.folder)
+    shelve(job.folder)
 
 
 def _hardware() -> str:

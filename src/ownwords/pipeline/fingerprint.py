@@ -3,13 +3,14 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from ownwords.errors import OwnwordsError
+from ownwords.errors import OwnwordsError, changed_while_running
 from ownwords.files import sha256
 
 PACKAGE = "ownwords"
@@ -56,6 +57,18 @@ def closure(roots: Iterable[str]) -> tuple[set[str], set[str]]:
     return own, libraries
 
 
+def load(roots: Sequence[str]) -> ModuleType:
+    """Import all that `roots` use, as it was when it was hashed, and return the first root."""
+    modules = sorted(closure(roots)[0])
+    for module in modules:
+        import_module(module)
+    for module in modules:
+        source = _path(module).read_bytes()
+        if source != _source(module) and _plain(ast.parse(source)) != _plain(_tree(module)):
+            raise changed_while_running()
+    return import_module(roots[0])
+
+
 @cache
 def version(library: str) -> str:
     return metadata.version(library)
@@ -69,12 +82,21 @@ def _file(module: str) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
-@cache
-def _tree(module: str) -> ast.Module:
+def _path(module: str) -> Path:
     path = _file(module)
     if path is None:
         raise OwnwordsError(f"There is no module `{module}`. Check the method that names it.")
-    return ast.parse(path.read_bytes(), path)
+    return path
+
+
+@cache
+def _source(module: str) -> bytes:
+    return _path(module).read_bytes()
+
+
+@cache
+def _tree(module: str) -> ast.Module:
+    return ast.parse(_source(module), _path(module))
 
 
 @cache
@@ -94,8 +116,7 @@ def _imports(module: str) -> tuple[str, ...]:
 @cache
 def _digest(module: str) -> str:
     """Of the syntax tree, and of the files beside the module that it names, such as templates."""
-    tree, path = _tree(module), _file(module)
-    assert path is not None
+    tree, path = _tree(module), _path(module)
     beside = {file.name for file in path.parent.iterdir() if file.is_file()}
     constants = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     files = [sha256(path.with_name(name)) for name in sorted(beside) if name in constants]

@@ -1,6 +1,7 @@
 """Fetching a preset's data and models ahead of time."""
 
-from ownwords.config import Config, Generated
+from ownwords.config import Config, FactsJudge, Generated
+from ownwords.corpus.hub import load_pretrained
 from ownwords.corpus.sources import locate
 from ownwords.corpus.vectors import read_hugging_face
 from ownwords.progress import log
@@ -13,4 +14,8 @@ def prefetch(config: Config) -> None:
         locate("glove")
     elif config.vectors != "random":
         read_hugging_face(config.vectors, ["hello"])
+    if not isinstance(config.judge, FactsJudge):
+        locate("dnli")
+        for kind in ("AutoTokenizer", "AutoModel"):
+            load_pretrained(kind, config.judge.model)
     log.info("everything that `%s` needs is on this computer", config.preset)

@@ -18,7 +18,7 @@ from ownwords.progress import log
 from ownwords.stages.workspace import STAMP
 
 REPORTS = Path("reports")
-PUBLISHED = (".md", ".csv", ".png")
+PUBLISHED = (".md", ".csv", ".tex", ".png")
 """The kinds of file that hold no corpus text."""
 
 
@@ -34,10 +34,12 @@ def refuse_overrides_under_dvc(overrides: Mapping[str, Any]) -> None:
         )
 
 
-def follows(plan: Plan, params: Path) -> bool:
+def follows(plan: Plan, params: Path, but: frozenset[str] = frozenset()) -> bool:
     """Whether the plan is that of one of the file's presets, as it stands there."""
     written = load_config(params, {"preset": plan.config.preset})
-    values = (each.model_dump(exclude=NO_EFFECT_ON_RESULTS) for each in (written, plan.config))
+    values = (
+        each.model_dump(exclude=NO_EFFECT_ON_RESULTS | but) for each in (written, plan.config)
+    )
     return next(values) == next(values)
 
 
@@ -49,7 +51,7 @@ def finish(plan: Plan, params: Path) -> Path:
         _mirror(plan.report.folder, target)
         return target / "report.html"
     _mirror(plan.report.folder, REPORTS / preset)
-    set_aside(plan)
+    set_aside(preset, plan.artifacts)
     if preset == load_config(params).preset and not under_dvc():
         _dvc_commit()
     return REPORTS / preset / "report.html"
@@ -57,10 +59,10 @@ def finish(plan: Plan, params: Path) -> Path:
 
 def publish(plan: Plan, params: Path) -> Path:
     """Copy what may be tracked by git, with the keys of the artifacts behind it."""
-    if not follows(plan, params):
+    if not follows(plan, params, but=frozenset({"methods", "settings", "seeds"})):
         raise OwnwordsError(
-            "A published report must be one that params.yaml reproduces. Put the overrides into "
-            "that file, and publish without them."
+            "A published report must come from params.yaml; only `methods`, `settings` and `seeds` "
+            "may be overridden. Put the other overrides into that file."
         )
     target = REPORTS / "published" / plan.config.preset
     _mirror(plan.report.folder, target, PUBLISHED)

@@ -1,38 +1,76 @@
-"""Keeping `data/<preset>/` to the current artifacts, without ever deleting the others."""
+"""A second link to every finished job, so that no work is lost or done twice.
+
+`data/<preset>/` must hold just the current artifacts, and DVC removes from it whatever it has not
+recorded. The shelf is outside DVC's view.
+"""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
-from ownwords.pipeline.artifact import DATA
-from ownwords.pipeline.plan import Plan
+from filelock import FileLock, Timeout
+
+from ownwords.errors import OwnwordsError
+from ownwords.files import read_json
+from ownwords.pipeline.artifact import DATA, SHELF, WORK, Job
 from ownwords.stages.workspace import STAMP
 
-ASIDE = DATA / ".aside"
+
+def is_whole(folder: Path) -> bool:
+    """Whether a job's folder has every file that its stamp lists, at the size listed."""
+    try:
+        files = read_json(folder / STAMP)["files"]
+        return all((folder / name).stat().st_size == size for name, size in files.items())
+    except (OSError, ValueError):
+        return False
 
 
-def set_aside(plan: Plan) -> None:
-    """Move away the artifacts of other parameters or code, which DVC must not record."""
-    for folder in list((DATA / plan.config.preset).glob("*/*/")):
-        if folder not in plan.artifacts:
-            if _holds_work(folder):
-                _move(folder, ASIDE / folder.relative_to(DATA))
+def shelve(folder: Path) -> None:
+    _link(folder, SHELF / folder.relative_to(DATA))
+
+
+def take_back(jobs: Iterable[Job]) -> None:
+    """Restore what is wanted again. A damaged job that is not on the shelf counts as not done."""
+    for job in jobs:
+        if not is_whole(job.folder):
+            shelved = SHELF / job.folder.relative_to(DATA)
+            if is_whole(shelved):
+                _link(shelved, job.folder)
             else:
-                shutil.rmtree(folder)
+                job.stamp.unlink(missing_ok=True)
 
 
-def take_back(plan: Plan) -> None:
-    """Return the artifacts whose keys are wanted again."""
-    for folder in plan.artifacts:
-        aside = ASIDE / folder.relative_to(DATA)
-        if aside.is_dir() and not _holds_work(folder):
-            _move(aside, folder)
+def set_aside(preset: str, wanted: Iterable[Path]) -> None:
+    """Leave the artifacts of other parameters or code on the shelf alone."""
+    for artifact in set((DATA / preset).glob("*/*/")) - set(wanted):
+        for folder in (stamp.parent for stamp in artifact.rglob(STAMP)):
+            if not is_whole(SHELF / folder.relative_to(DATA)):
+                shelve(folder)  # it came by `dvc pull` or `dvc checkout`
+        shutil.rmtree(artifact)
 
 
-def _holds_work(folder: Path) -> bool:
-    return any(folder.rglob(STAMP))
+def claim(preset: str) -> FileLock:
+    """The right to run `preset` here. It ends with the process, so a crash leaves no stale lock."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(WORK / f"{preset}.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise OwnwordsError(
+            f"The preset `{preset}` is already being run in this folder. Wait for that run, or "
+            "stop it; the next one goes on from where it was."
+        ) from None
+    return lock
 
 
-def _move(source: Path, target: Path) -> None:
+def _link(source: Path, target: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    source.rename(target)
+    # The stamp goes last, as it says that the rest is there.
+    for path in sorted(source.rglob("*"), key=lambda path: path.name == STAMP):
+        if path.is_file():
+            copy = target / path.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                copy.hardlink_to(path)
+            except OSError:  # a file system without hard links
+                shutil.copyfile(path, copy)

@@ -3,21 +3,27 @@
 import json
 import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ownwords.config import load_config
 from ownwords.errors import OwnwordsError
 from ownwords.pipeline.artifact import DATA, Job
-from ownwords.pipeline.execute import WORK
 from ownwords.pipeline.plan import Plan
 from ownwords.pipeline.record import refuse_overrides_under_dvc
-from ownwords.pipeline.shelf import take_back
+from ownwords.pipeline.shelf import claim, take_back
 from ownwords.stages.workspace import STAMP
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except OwnwordsError as error:
+        sys.exit(f"Error: {error}")  # Snakemake would bury an exception in a traceback
 
 
 class Run:
@@ -25,17 +31,15 @@ class Run:
         """`workflow` and `ancient` are Snakemake's. Its `config` holds only the overrides."""
         self._params, self._ancient = params, ancient
         self._overrides: Mapping[str, Any] = workflow.config
-        try:
+        with _plain_errors():
             refuse_overrides_under_dvc(self._overrides)
             self.plan = Plan(load_config(Path(params), self._overrides))
-        except OwnwordsError as error:
-            sys.exit(f"Error: {error}")  # as an exception it would come buried in a traceback
         self.config = self.plan.config
         if workflow.is_main_process:
-            take_back(self.plan)
+            with suppress(OwnwordsError), claim(self.config.preset):  # not under a running one
+                take_back(self.plan.jobs)
         self._jobs = {(job.artifact.stage, job.name): job for job in self.plan.jobs}
         self._workflow = workflow
-        self._lock = FileLock(WORK / f"{self.config.preset}.lock")
         self._will_run = cache(self._is_missing_or_forced)
 
     def stamps(self) -> list[str]:
@@ -45,6 +49,8 @@ class Run:
         """An input function. Times of files mean nothing here, as `dvc checkout` changes them."""
 
         def of(wildcards: Any) -> list[str]:
+            if (stage, wildcards.job) not in self._jobs:
+                raise OwnwordsError(f"These parameters have no {stage} job {wildcards.job}.")
             return [
                 # Snakemake would not pass a rerun on through an ancient input.
                 job.stamp.as_posix() if self._will_run(job) else self._ancient(job.stamp.as_posix())
@@ -71,15 +77,9 @@ class Run:
         return f"{python} -m ownwords {arguments} {rest} 2>&1 | tee {{log:q}}"
 
     def lock(self) -> None:
-        """Held until this process ends, however it ends, so a crash leaves nothing to unlock."""
-        WORK.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            sys.exit(
-                f"Error: the preset `{self.config.preset}` is already being run in this folder. "
-                "Wait for that run, or stop it; the next one goes on from where it was."
-            )
+        """Called as the jobs start, so that a dry run works beside a real one."""
+        with _plain_errors():
+            self._lock = claim(self.config.preset)
 
     def _is_missing_or_forced(self, job: Job) -> bool:
         asked = self._workflow.dag_settings  # not yet set while the Snakefile is being read

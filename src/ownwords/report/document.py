@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 class Heading:
     text: str
     level: int = 2
+    page_only: bool = False  # it heads `Samples`
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Entry | str]]
     prose: bool = False  # cells are sentences, which may wrap
+    folded: str = ""  # a title, behind which the table is folded away
 
 
 @dataclass(frozen=True)

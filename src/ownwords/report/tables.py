@@ -1,27 +1,104 @@
-"""Tables of scores."""
+"""Tables of scores, for the page and for LaTeX."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from ownwords.report.document import Entry, Table
-from ownwords.report.results import STYLES, Results
+from ownwords.report.document import Block, Entry, Heading, Table, Text
+from ownwords.report.results import STYLES, Results, Where
 
 DEGENERATE = "† Degenerate: pruning left a layer of some user's private network without edges."
+_LATEX = {
+    "−": "$-$",
+    "Δ": r"$\Delta$",
+    "†": r"$\dagger$",
+    "±": r"$\pm$",
+    "–": "--",
+    "\\": r"\textbackslash{}",
+}
 
 
-def entry(results: Results, setting: str, method: str, metric: str) -> Entry:
-    score, style = results.get(setting, method, metric), STYLES[metric]
-    if score is None:
-        return Entry("–")
-    mark = " †" if results.degenerate(setting, method) else ""
-    return Entry(style.show(score.value) + mark, tuple(filter(None, [score.interval(style)])))
+@dataclass(frozen=True)
+class ScoreTable:
+    """A row for each method, and a column for each setting and metric, as far as they were run."""
+
+    title: str
+    results: Results
+    published: Mapping[Where, float]
+    settings: Sequence[str]
+    methods: Sequence[str]
+    metrics: Sequence[str]
+    note: str = ""
+
+    def blocks(self) -> list[Block]:
+        columns, methods = self._shape()
+        if not methods:
+            return []
+        rows = [
+            [Entry(f"`{method}`"), *(self._entry((s, method, metric)) for s, metric in columns)]
+            for method in methods
+        ]
+        marked = any(self.results.degenerate(s, method) for s, _ in columns for method in methods)
+        notes = [Text(note) for note in (self.note, DEGENERATE * marked) if note]
+        return [Heading(self.title, 3), Table(self._header(), rows), *notes]
+
+    def latex(self) -> str:
+        """For booktabs. Published figures stand in brackets."""
+        columns, methods = self._shape()
+        if not methods:
+            return ""
+        rows = [[method, *(self._brief((s, method, m)) for s, m in columns)] for method in methods]
+        header, *body = (" & ".join(map(_escape, row)) + r" \\" for row in [self._header(), *rows])
+        caption = _escape(
+            f"{self.title.split(': ')[-1].capitalize()}. Published figures are in brackets."
+        )
+        lines = [
+            r"\begin{table*}\centering",
+            rf"\resizebox{{\textwidth}}{{!}}{{\begin{{tabular}}{{l{'r' * len(columns)}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            rf"\caption{{{caption}}}",
+            r"\end{table*}",
+        ]
+        return "\n".join(lines) + "\n\n"
+
+    def _shape(self) -> tuple[list[tuple[str, str]], list[str]]:
+        def run(setting: str, method: str, metric: str) -> bool:
+            return (setting, method, metric) in self.results
+
+        wanted = [(setting, metric) for setting in self.settings for metric in self.metrics]
+        columns = [(s, m) for s, m in wanted if any(run(s, method, m) for method in self.methods)]
+        return columns, [who for who in self.methods if any(run(s, who, m) for s, m in columns)]
+
+    def _header(self) -> list[str]:
+        several = len(self.settings) > 1
+        return ["Method", *(f"{s}: " * several + STYLES[m].title for s, m in self._shape()[0])]
+
+    def _value(self, where: Where) -> str:
+        score, style = self.results.get(where), STYLES[where[2]]
+        if score is None:
+            return "–"
+        spread = f" ± {style.show(score.spread())}" if len(score.by_seed) > 1 else ""
+        return style.show(score.value) + spread + " †" * self.results.degenerate(*where[:2])
+
+    def _entry(self, where: Where) -> Entry:
+        score, style, notes = self.results.get(where), STYLES[where[2]], []
+        if score and score.low != score.high:
+            notes.append(style.interval(score.low, score.high))
+        if where in self.published:
+            notes.append(f"paper: {style.show(self.published[where])}")
+        return Entry(self._value(where), tuple(notes))
+
+    def _brief(self, where: Where) -> str:
+        known = where in self.published
+        return self._value(where) + (
+            f" ({STYLES[where[2]].show(self.published[where])})" if known else ""
+        )
 
 
-def score_table(
-    results: Results, setting: str, methods: Sequence[str], metrics: Sequence[str]
-) -> Table:
-    rows = [
-        [Entry(f"`{method}`"), *(entry(results, setting, method, metric) for metric in metrics)]
-        for method in methods
-        if any(results.get(setting, method, metric) for metric in metrics)
-    ]
-    return Table(["Method", *(STYLES[metric].title for metric in metrics)], rows)
+def _escape(text: str) -> str:
+    return re.sub(r"[−Δ†±–\\&%$#_{}]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), text)

@@ -11,6 +11,7 @@ from random import Random
 
 from ownwords.config import Generated
 from ownwords.corpus.dialogue import Corpus, Dialogue, Message, Split
+from ownwords.corpus.nli import CONTRADICTION, ENTAILMENT, NEUTRAL
 from ownwords.seeds import seeded
 from ownwords.simulation import phrasebook
 from ownwords.simulation.phrasebook import TOPICS
@@ -53,6 +54,13 @@ def stated_facts(text: str) -> dict[str, set[str]]:
         if word in _TOPIC_OF:
             facts.setdefault(_TOPIC_OF[word], set()).add(word)
     return facts
+
+
+def judge_by_facts(reply: str, sentence: str) -> int:
+    """Contradiction if the reply gives another value for the sentence's topic, even beside its own."""
+    said, true = stated_facts(reply), stated_facts(sentence)
+    agreements = [said[topic] == true[topic] for topic in said.keys() & true.keys()]
+    return (ENTAILMENT if all(agreements) else CONTRADICTION) if agreements else NEUTRAL
 
 
 def _user(seed: int, split: Split, index: int) -> list[Dialogue]:

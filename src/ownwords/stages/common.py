@@ -17,6 +17,10 @@ def equip(space: Workspace) -> tuple[Workers, Checkpoint]:
 
 def save_trained(folder: Path, network: Network, weights: Weights, curve: list[Point]) -> None:
     save_model(folder, network, weights)
+    save_curve(folder, curve)
+
+
+def save_curve(folder: Path, curve: list[Point]) -> None:
     with (folder / "curve.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, list(Point.__annotations__))
         writer.writeheader()

@@ -1,32 +1,28 @@
 """Prune, adapt, score and decode for one shard of the evaluation users."""
 
-from functools import partial
+from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
 from ownwords.config import Adapt, Decode, Evaluate, Prune
-from ownwords.corpus.batches import make_batch
 from ownwords.corpus.episodes import folds, hold_out
 from ownwords.corpus.prepared import Users, load_users, load_vocabulary
-from ownwords.corpus.vocabulary import Stream, Vocabulary
-from ownwords.decoding.beam import write_replies
 from ownwords.files import read_json
-from ownwords.learning.checkpoint import for_each_user
+from ownwords.learning.checkpoint import for_each
 from ownwords.learning.personal import Dose, Personal, Personaliser
-from ownwords.metrics.rows import CHANGES, SWAPS, TURNS
+from ownwords.metrics.rows import CHANGES, SWAPS, TURNS, Row
 from ownwords.models.masks import Packed, save_masks
-from ownwords.models.network import Network, Weights, device_of
+from ownwords.models.network import Network, Weights
 from ownwords.stages.common import equip
+from ownwords.stages.heldout import answered_turns, scored_turns
 from ownwords.stages.workspace import Workspace
 from ownwords.store import load_model
 
-Row = dict[str, Any]
+SKETCH = 2048
 
 
 class Findings(TypedDict):
@@ -63,7 +59,7 @@ def run(
         for fold in folds(users[user], options.folds):
             support, query = hold_out(users[user], fold, shots)
             personal = personaliser.fit(support, chosen)
-            rows = _turns(network, personal.weights(), query, vocabulary, decode)
+            rows = answered_turns(network, personal.weights(), query, vocabulary, decode)
             found["turns"] += [{"user": user, "dialogue": fold, **row} for row in rows]
             if fold == 0:
                 found["swaps"] = _swaps(network, personal.weights(), user, users, options)
@@ -71,10 +67,10 @@ def run(
         return found
 
     mine = space.shard.of(list(users))
-    found = for_each_user(mine, work, _gather, _nothing(), workers, checkpoint)
+    found = for_each("users", mine, work, _gather, _nothing(), workers, checkpoint)
     tables = {TURNS: found["turns"], SWAPS: found["swaps"], CHANGES: found["changes"]}
     for kind, rows in tables.items():
-        pq.write_table(pa.Table.from_pylist(rows, kind.schema), space.out / kind.file)
+        kind.save(space.out, rows)
     save_masks(space.out, found["masks"])
     save_file(found["change_sums"], space.out / "change_sums.safetensors")
 
@@ -92,25 +88,6 @@ def _gather(total: Findings, one: Findings) -> None:
         total["change_sums"][name] = change + total["change_sums"].get(name, 0)
 
 
-@torch.no_grad()
-def _turn_losses(network: Network, weights: Weights, dialogue: Stream) -> list[Row]:
-    batch = make_batch([dialogue], device_of(weights))
-    losses = network.losses(weights, batch).double().cpu().split(batch.turn.bincount().tolist())
-    return [
-        {"turn": turn, "loss": each.sum().item(), "targets": len(each)}
-        for turn, each in enumerate(losses)
-    ]
-
-
-def _turns(
-    network: Network, weights: Weights, query: Stream, vocabulary: Vocabulary, decode: Decode
-) -> list[Row]:
-    batch = make_batch([query], device_of(weights))
-    replies = network.run(weights, partial(write_replies, batch=batch, options=decode))
-    rows = zip(_turn_losses(network, weights, query), replies, strict=True)
-    return [{**row, "reply": vocabulary.decode(reply)} for row, reply in rows]
-
-
 def _swaps(
     network: Network, weights: Weights, lender: str, users: Users, options: Evaluate
 ) -> list[Row]:
@@ -121,7 +98,7 @@ def _swaps(
         {"user": user, "dialogue": fold, "lender": lender, **row}
         for user in (ring[position + 1 :] + ring[:position])[: options.swaps]
         for fold in folds(users[user], options.folds)
-        for row in _turn_losses(network, weights, users[user][fold])
+        for row in scored_turns(network, weights, users[user][fold])
     ]
 
 
@@ -134,6 +111,19 @@ def _describe(found: Findings, user: str, personal: Personal, shared: Weights) -
     for version, weights in versions.items():
         change = torch.cat([(weights[k].double() - shared[k]).flatten() for k in shared]).cpu()
         distance = change.square().mean().item()
-        found["changes"].append({"user": user, "version": version, "distance": distance})
+        row = {"user": user, "version": version, "distance": distance}
+        found["changes"].append({**row, "sketch": sketch(change).tolist()})
         if distance:
             found["change_sums"][version] = change
+
+
+def sketch(vector: Tensor) -> Tensor:
+    """A count sketch: `SKETCH` signed sums, which keep distances to within a few per cent."""
+    signed = torch.nn.functional.pad(vector * _signs(len(vector)), (0, -len(vector) % SKETCH))
+    return signed.view(-1, SKETCH).sum(0)
+
+
+@cache
+def _signs(length: int) -> Tensor:
+    generator = torch.Generator().manual_seed(0)
+    return 2 * torch.randint(2, (length,), generator=generator, dtype=torch.int8) - 1

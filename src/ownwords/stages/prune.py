@@ -5,7 +5,7 @@ from pathlib import Path
 from ownwords.config import Prune
 from ownwords.corpus.episodes import Setting, hold_out, training_tasks
 from ownwords.corpus.prepared import load_users
-from ownwords.learning.checkpoint import for_each_user
+from ownwords.learning.checkpoint import for_each
 from ownwords.learning.pruning import prune
 from ownwords.models.masks import Packed, save_masks
 from ownwords.stages.common import equip
@@ -26,4 +26,4 @@ def run(space: Workspace, *, corpus: Path, model: Path, setting: Setting, option
 
     masks: dict[str, Packed] = {}
     users = space.shard.of(list(supports))
-    save_masks(space.out, for_each_user(users, work, dict.update, masks, workers, checkpoint))
+    save_masks(space.out, for_each("users", users, work, dict.update, masks, workers, checkpoint))

@@ -6,31 +6,33 @@ from typing import Any
 
 from ownwords.corpus.prepared import load_summary
 from ownwords.files import read_json
-from ownwords.report.document import Text, write_document
-from ownwords.report.persona import Runs, persona_report
-from ownwords.report.provenance import data_statement, provenance
-from ownwords.report.results import Results
+from ownwords.metrics.scoreboard import DIGITS
+from ownwords.report.document import Heading, Listing, write_document
+from ownwords.report.findings import comparisons_table
+from ownwords.report.persona.study import persona_study
+from ownwords.report.provenance import provenance
 from ownwords.stages.workspace import STAMP, Workspace
 
 
 def run(
     space: Workspace,
     *,
-    corpus: Path,
-    scores: Path,
-    runs: Runs,
-    summaries: dict[str, str],
+    persona: dict[str, Any],
     parameters: dict[str, Any],
     everything: list[Path | list[Path]],
 ) -> None:
-    for path in [*scores.glob("*.csv"), scores / "metrics.json"]:
+    for path in [*persona["scores"].glob("*.csv"), persona["scores"] / "metrics.json"]:
         shutil.copyfile(path, space.out / path.name)
+    study = persona_study(parameters, **persona)
+    comparisons_table(study).to_csv(space.out / "claims.csv", index=False, float_format=DIGITS)
+    latex = "".join(table.latex() for table in study.tables)
+    (space.out / "tables.tex").write_text(latex, encoding="utf-8")
     folders = [f for each in everything for f in (each if isinstance(each, list) else [each])]
-    summary = load_summary(corpus)
-    users = {"valid": "validation", "test": "test"}[parameters["evaluate"]["users"]]
+    jobs = [read_json(folder / STAMP) for folder in folders]
     blocks = [
-        Text(f"{data_statement(summary)} The scores are those of the {users} users."),
-        *persona_report(Results(scores, "persona"), runs, summaries),
-        *provenance(summary, [read_json(folder / STAMP) for folder in folders], parameters),
+        *study.blocks,
+        Heading("LaTeX"),
+        Listing("The tables, as in tables.tex; they need booktabs and graphicx", latex),
+        *provenance(load_summary(persona["corpus"]), jobs, parameters),
     ]
     write_document(space.out, f"ownwords: the {parameters['preset']} preset", blocks)

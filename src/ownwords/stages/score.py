@@ -1,14 +1,22 @@
 """Turn the rows of every evaluation into scores with intervals."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from ownwords.config import Evaluate
 from ownwords.corpus.episodes import Setting, folds, training_tasks
 from ownwords.corpus.prepared import load_dialogues, load_users, load_vocabulary
+from ownwords.files import read_json, write_json
+from ownwords.metrics.consistency import accuracy, c_score, load_verdicts
 from ownwords.metrics.likelihood import unigram_yardsticks
-from ownwords.metrics.persona import load_turns, measure_run
+from ownwords.metrics.persona import measure_point, measure_run
+from ownwords.metrics.rows import POINTS, load_turns
 from ownwords.metrics.scoreboard import Cell, Scoreboard
+from ownwords.metrics.tasks import describe_tasks
 from ownwords.stages.workspace import Workspace
+
+Shards = dict[str, dict[str, dict[int, list[Path]]]]
+"""By setting, method and seed."""
 
 
 def run(
@@ -16,24 +24,43 @@ def run(
     *,
     corpus: Path,
     settings: dict[str, Setting],
-    evaluations: dict[str, dict[str, dict[int, list[Path]]]],
+    evaluations: Shards,
+    sweeps: Shards,
+    judge: Path | None,
+    consistency: Path,
     options: Evaluate,
     resamples: int,
 ) -> None:
-    """`evaluations` has the shards of each setting, method and seed."""
     dialogues, train = load_dialogues(corpus, options.users), load_users(corpus, "train")
     held_out = {
         user: [streams[fold] for fold in folds(streams, options.folds)]
         for user, streams in load_users(corpus, options.users).items()
     }
     board, users, words = Scoreboard(resamples), list(dialogues), len(load_vocabulary(corpus))
+    verdicts = load_verdicts(consistency)
     for setting, methods in evaluations.items():
         for method, seeds in methods.items():
-            runs = {
-                seed: measure_run(shards, load_turns(shards, dialogues))
-                for seed, shards in seeds.items()
-            }
+            runs = {}
+            for seed, shards in seeds.items():
+                rows = load_turns(shards, dialogues)
+                runs[seed] = measure_run(shards, rows, verdicts)
             board.add(Cell("persona", setting, method), users, runs)
+        human = {"c_score": c_score(rows, verdicts, "reference")}  # the same in every run's rows
         unigram = unigram_yardsticks(training_tasks(train, settings[setting]), held_out, words)
+        board.add(Cell("persona", setting, "human"), users, {0: human})
         board.add(Cell("persona", setting, "unigram"), users, {0: unigram})
+    for setting, methods in sweeps.items():
+        for method, seeds in methods.items():
+            points = defaultdict(list)
+            for shards in seeds.values():
+                for point, rows in load_turns(shards, dialogues, POINTS).groupby(["curve", "x"]):
+                    points[point].append(measure_point(rows, verdicts))
+            for point, measures in points.items():
+                board.add_point(Cell("persona", setting, method), *point, measures)  # type: ignore[call-arg,arg-type]
+    if judge:
+        about = read_json(judge / "judge.json")
+        measure = accuracy(about["true"], about["found"])
+        board.add(Cell("persona", "full", "judge"), [], {0: {"accuracy": measure}})
     board.save(space.out)
+    tasks = {name: describe_tasks(train, setting, words) for name, setting in settings.items()}
+    write_json(space.out / "tasks.json", tasks)

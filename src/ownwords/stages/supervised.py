@@ -1,11 +1,12 @@
 """Train a model on all training users' dialogues, mixed."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
-from ownwords.config import Size, Supervised
+from ownwords.config import Supervised
 from ownwords.corpus.episodes import Setting, training_tasks
 from ownwords.corpus.prepared import load_users, load_vocabulary
 from ownwords.learning.supervised import SupervisedObjective
@@ -23,14 +24,14 @@ def run(
     vectors: Path | None,
     setting: Setting,
     architecture: str,
-    size: Size,
+    size: dict[str, Any],
     options: Supervised | None,
     seed: int,
 ) -> None:
     """Without `options`, the model is left as initialised, for meta-learning to start from."""
     workers, checkpoint = equip(space)
     tasks = training_tasks(load_users(corpus, "train"), setting)
-    shape = Shape(words=len(load_vocabulary(corpus)), users=len(tasks), **size.model_dump())
+    shape = Shape(words=len(load_vocabulary(corpus)), users=len(tasks), **size)
     network = Network(architecture, shape)
     table = torch.from_numpy(np.load(vectors / "vectors.npy")) if vectors else None
     weights = {k: w.to(workers.device) for k, w in network.initial_weights(seed, table).items()}

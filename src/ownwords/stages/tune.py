@@ -1,5 +1,6 @@
 """Choose how far to adapt, by perplexity on validation users."""
 
+import math
 from itertools import islice
 from pathlib import Path
 
@@ -7,8 +8,9 @@ from ownwords.config import Adapt, Prune, Tune
 from ownwords.corpus.batches import make_batch
 from ownwords.corpus.episodes import hold_out
 from ownwords.corpus.prepared import load_users
+from ownwords.errors import diverged
 from ownwords.files import write_json
-from ownwords.learning.checkpoint import for_each_user
+from ownwords.learning.checkpoint import for_each
 from ownwords.learning.descent import total_loss
 from ownwords.learning.personal import Dose, Personaliser
 from ownwords.learning.training import perplexity
@@ -49,10 +51,17 @@ def run(
     doses = [Dose(rate, passes) for rate in options.learning_rates for passes in range(1, limit)]
     users = list(valid)[: None if options.users == "all" else options.users]
     rows: list[Losses] = []
-    rows = for_each_user(users, work, list.append, rows, workers, checkpoint)
+    rows = for_each("users", users, work, list.append, rows, workers, checkpoint)
     scores = dict(zip(doses, map(perplexity, zip(*rows, strict=True)), strict=True))
     best = min(doses, key=scores.__getitem__)
+    if math.isinf(scores[best]):
+        raise diverged(
+            "Every choice of adaptation has infinite perplexity", "`tune.learning_rates`"
+        )
     log.info("step size %g, %d passes: validation %.2f", *best, scores[best])
     write_json(space.out / "dose.json", best._asdict())
-    grid = [{**dose._asdict(), "perplexity": score} for dose, score in scores.items()]
+    grid = [
+        {**dose._asdict(), "perplexity": score if math.isfinite(score) else None}
+        for dose, score in scores.items()
+    ]
     write_json(space.out / "grid.json", grid)

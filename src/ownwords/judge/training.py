@@ -1,0 +1,106 @@
+"""Fine-tuning an encoder into a judge."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch.nn.functional import cross_entropy
+
+from ownwords.config import TrainedJudge
+from ownwords.corpus.episodes import chunks
+from ownwords.corpus.nli import VERDICTS, Labelled, Pair
+from ownwords.errors import OwnwordsError
+from ownwords.judge.classifier import Classifier
+from ownwords.learning.checkpoint import Checkpoint
+from ownwords.learning.descent import gradients_of
+from ownwords.learning.training import Contribution, Point, train
+from ownwords.learning.workers import Workers
+from ownwords.models.network import Weights
+from ownwords.seeds import derive_seed, seeded
+
+HELD_BACK = 20  # one training pair in this many chooses the epoch
+POOL = 16  # batches that are sorted by length together
+
+
+class Step(NamedTuple):
+    examples: Sequence[Labelled]
+    seed: int
+
+
+class JudgeObjective:
+    """A step is one task: the encoder's dropout draws from torch's one global random stream."""
+
+    def __init__(
+        self, judge: Classifier, examples: Sequence[Labelled], options: TrainedJudge
+    ) -> None:
+        shuffled = seeded("judge", "held back").sample(examples, len(examples))
+        held = max(1, len(shuffled) // HELD_BACK)
+        self._valid, self._train = shuffled[:held], shuffled[held:]
+        self._judge, self._options = judge, options
+        # Few words occur in the pairs; frozen embeddings keep them comparable with the others.
+        judge.model.get_input_embeddings().requires_grad_(False)
+        self.parameters = {k: p for k, p in judge.model.named_parameters() if p.requires_grad}
+
+    def adopt(self, weights: Weights) -> None:
+        for name, parameter in self.parameters.items():
+            parameter.data = weights[name]
+
+    def steps(self, epoch: int) -> list[list[Step]]:
+        random, size = seeded(self._options.seed, "judge", epoch), self._options.pairs_per_step
+        # Labels follow from the facts that two sentences state, so they hold in either order.
+        examples = [
+            Labelled(Pair(*random.sample(pair, 2)), verdict)
+            for pair, verdict in random.sample(self._train, len(self._train))
+        ]
+        batches = [
+            batch
+            for pool in chunks(examples, POOL * size)
+            for batch in chunks(sorted(pool, key=lambda each: sum(map(len, each.pair))), size)
+        ]
+        random.shuffle(batches)
+        return [[Step(batch, random.getrandbits(56))] for batch in batches]
+
+    def contribution(self, weights: Weights, task: Step) -> Contribution:
+        self.adopt(weights)
+        self._judge.model.train()
+        torch.manual_seed(task.seed)
+        logits = self._judge.logits(self._judge.tokenize([each.pair for each in task.examples]))
+        labels = [self._judge.verdicts.index(each.verdict) for each in task.examples]
+        loss = cross_entropy(logits, torch.tensor(labels, device=logits.device))
+        return Contribution(loss.detach(), gradients_of(loss, dict(self.parameters)), {})
+
+    def validate(self, weights: Weights, workers: Workers) -> float:
+        """The share of errors."""
+        self.adopt(weights)
+        found = self._judge.judge([each.pair for each in self._valid], workers)
+        return sum(v != each.verdict for v, each in zip(found, self._valid, strict=True)) / len(
+            found
+        )
+
+
+def train_judge(
+    examples: Sequence[Labelled], options: TrainedJudge, workers: Workers, checkpoint: Checkpoint
+) -> tuple[Classifier, list[Point]]:
+    if len(examples) < 2:
+        raise OwnwordsError("The judge has under two pairs to train on. Use all of Dialogue NLI.")
+    torch.manual_seed(derive_seed(options.seed, "judge"))  # for the new output layer
+    judge = Classifier(
+        options.model,
+        workers.device,
+        id2label=dict(enumerate(VERDICTS)),
+        label2id={label: output for output, label in enumerate(VERDICTS)},
+        ignore_mismatched_sizes=True,
+    )
+    objective = JudgeObjective(judge, examples, options)
+    weights, curve = train(
+        {name: parameter.detach() for name, parameter in objective.parameters.items()},
+        objective,
+        options,
+        workers,
+        checkpoint,
+        epochs=options.epochs,
+        patience=options.epochs,
+        anneal=True,
+    )
+    objective.adopt(weights)
+    return judge, curve

@@ -1,0 +1,39 @@
+"""The C score, and how far its judge can be trusted."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ownwords.corpus.nli import VERDICTS
+from ownwords.metrics.measure import Measure, mean, ratio
+from ownwords.metrics.rows import JUDGED
+
+Verdicts = Mapping[tuple[str, str], int]
+
+
+def load_verdicts(folder: Path) -> Verdicts:
+    rows = JUDGED.load([folder]).itertuples(index=False, name=None)
+    return {(premise, hypothesis): verdict for premise, hypothesis, verdict in rows}
+
+
+def c_score(rows: pd.DataFrame, verdicts: Verdicts, column: str = "reply") -> Measure:
+    """A reply's sum of verdicts over the persona sentences of its dialogue; the mean over replies."""
+    sums = [
+        sum(verdicts[reply, sentence] for sentence in persona)
+        for reply, persona in zip(rows[column], rows["persona"], strict=True)
+    ]
+    users = pd.Series(sums, rows.index).groupby(rows["user"])
+    return ratio(users.sum(), users.size())
+
+
+def accuracy(true: Sequence[int], found: Sequence[int]) -> Measure:
+    """Over pairs, which here stand in the place of users."""
+    return mean(np.equal(true, found))
+
+
+def confusion(true: Sequence[int], found: Sequence[int]) -> list[list[int]]:
+    """A row for each true verdict, and a column for each one found, in the order of `VERDICTS`."""
+    pairs = list(zip(true, found, strict=True))
+    return [[pairs.count((a, b)) for b in VERDICTS.values()] for a in VERDICTS.values()]

@@ -1,0 +1,208 @@
+"""The plan of the persona study: CMAML and the methods that it is compared with."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ownwords.config import FactsJudge, Generated
+from ownwords.corpus.hub import folder_checksums
+from ownwords.corpus.sources import checksums
+from ownwords.errors import OwnwordsError
+from ownwords.methods.table import FULL, METHODS, SETTINGS
+from ownwords.pipeline.artifact import Artifact
+from ownwords.pipeline.graph import Graph
+
+Run = dict[str, Artifact]
+"""The artifacts of one method in one setting under one seed, by stage."""
+
+
+class PersonaStudy:
+    def __init__(self, graph: Graph) -> None:
+        config = graph.config
+        self._config, self._add = config, graph.add
+        self._settings = _chosen("settings", config.settings, SETTINGS)
+        self._methods = _chosen("methods", config.methods, METHODS)
+        adapting = [name for name, method in METHODS.items() if method.adapts]
+        self._swept = _chosen("curves.methods", config.curves.methods, adapting)
+        _check("curves.setting", [config.curves.setting], SETTINGS)
+        _check("epochs_times", config.epochs_times, SETTINGS)
+        capped = [name for name, setting in SETTINGS.items() if setting.shots]
+        _check("reuse_full_training", config.reuse_full_training, capped)
+        self._corpus = self._plan_corpus()
+        self._vectors = self._plan_vectors()
+
+    def plan(self) -> dict[str, Any]:
+        """Add the study's artifacts to the graph, and return what its report is made from."""
+        config = self._config
+        runs = {
+            setting: {
+                name: {seed: self._plan_method(setting, name, seed) for seed in config.seeds}
+                for name in self._methods
+                if setting == FULL or not METHODS[name].control or name in config.methods
+            }
+            for setting in self._settings
+        }
+        judge = None
+        if not isinstance(config.judge, FactsJudge):
+            hashes = checksums("dnli") | folder_checksums(config.judge.model)
+            judge = self._add("judge", "nli", checksums=hashes, options=config.judge)
+        every = [run for each in runs.values() for seeds in each.values() for run in seeds.values()]
+        consistency = self._add(
+            "consistency",
+            "persona",
+            corpus=self._corpus,
+            split=config.evaluate.users,
+            judge=judge,
+            replies=[
+                run[stage] for run in every for stage in ("evaluate", "sweep") if stage in run
+            ],
+        )
+        scores = self._add(
+            "score",
+            "persona",
+            corpus=self._corpus,
+            settings={name: SETTINGS[name] for name in self._settings},
+            evaluations=_of_stage(runs, "evaluate"),
+            sweeps=_of_stage(runs, "sweep"),
+            judge=judge,
+            consistency=consistency,
+            options=config.evaluate,
+            resamples=config.resamples,
+        )
+        summaries = {name: METHODS[name].summary for name in self._methods}
+        inputs = {"corpus": self._corpus, "judge": judge, "scores": scores}
+        return {**inputs, "runs": runs, "summaries": summaries}
+
+    def _plan_corpus(self) -> Artifact:
+        corpus, vocabulary = self._config.corpus, self._config.vocabulary
+        if isinstance(corpus, Generated):
+            return self._add("generate", "personas", corpus=corpus, vocabulary=vocabulary)
+        return self._add(
+            "corpus", corpus.name, checksums=checksums(corpus.name), vocabulary=vocabulary
+        )
+
+    def _plan_vectors(self) -> Artifact | None:
+        source = self._config.vectors
+        if source == "random":
+            return None
+        return self._add(
+            "vectors",
+            "words",
+            corpus=self._corpus,
+            source=source,
+            checksums=checksums(source) if source == "glove" else folder_checksums(source),
+            width=self._config.model.width,
+        )
+
+    def _plan_method(self, setting: str, name: str, seed: int) -> Run:
+        config, method = self._config, METHODS[name]
+        trained = FULL if setting in config.reuse_full_training else setting
+        run = self._plan_training(trained, name, seed)
+        if not (method.adapts or method.pruned):
+            setting = trained  # a cap on a user's dialogues then makes no difference
+        label = f"{setting}.{name}.{seed}"
+        personalise: dict[str, Any] = {
+            "corpus": self._corpus,
+            "model": list(run.values())[-1],
+            "shots": SETTINGS[setting].shots,
+            "adapts": method.adapts,
+            "adapt": config.adapt if method.adapts else None,
+            "prune": config.prune if method.pruned else None,
+        }
+        if method.adapts:
+            run["tune"] = self._add("tune", label, **personalise, options=config.tune)
+        personalise |= {"dose": run.get("tune"), "decode": config.decode}
+        shards, curves = config.shards.evaluate, config.curves
+        run["evaluate"] = self._add(
+            "evaluate", label, shards=shards, **personalise, options=config.evaluate
+        )
+        if setting == curves.setting and name in self._swept:
+            run["sweep"] = self._add(
+                "sweep",
+                label,
+                shards=shards,
+                **personalise,
+                split=config.evaluate.users,
+                support_sizes=curves.support_sizes,
+                passes=curves.passes,
+                thresholds=curves.thresholds if method.pruned else (),
+            )
+        return run
+
+    def _plan_training(self, setting: str, name: str, seed: int) -> Run:
+        """Algorithm 2, after a supervised start. The last artifact is the trained model."""
+        config, schedule, method = self._config, self._config.schedule, METHODS[name]
+        module, _, model = method.model.partition(":")
+        label = f"{setting}.{model.lower()}.{seed}"  # by model, as methods may share these
+        data: dict[str, Any] = {"corpus": self._corpus, "setting": SETTINGS[setting]}
+        times, size = config.epochs_times.get(setting, 1), config.model.model_dump()
+        supervised = config.supervised.model_copy(
+            update={"epochs": config.supervised.epochs * times}
+        )
+        run = {
+            "supervised": self._add(
+                "supervised",
+                label,
+                uses=(module,),
+                **data,
+                vectors=self._vectors,
+                architecture=method.model,
+                size=size | {"layers": size["layers"][method.layers]},
+                options=None if method.meta and schedule.start == "random" else supervised,
+                seed=seed,
+            )
+        }
+        if not method.meta:
+            return run
+        meta = {**data, "adapts": method.adapts, "options": config.meta, "seed": seed}
+        run["pretrain"] = self._add(
+            "pretrain",
+            label,
+            module="meta",
+            phase="pretrain",
+            **meta,
+            start=run["supervised"],
+            epochs=schedule.pretrain_epochs,
+            patience=schedule.pretrain_epochs,
+        )
+        if method.pruned:
+            meta["dense_forward"] = config.prune.applies_to == "inner_gradients"
+            meta["masks"] = run["prune"] = self._add(
+                "prune",
+                label,
+                shards=config.shards.prune,
+                **data,
+                model=run["pretrain"],
+                options=config.prune,
+            )
+        run["joint"] = self._add(
+            "joint",
+            label,
+            module="meta",
+            phase="joint",
+            **meta,
+            start=run["pretrain"],
+            epochs=schedule.joint_epochs,
+            patience=schedule.patience,
+        )
+        return run
+
+
+def _of_stage(runs: dict[str, dict[str, dict[int, Run]]], stage: str) -> dict[str, Any]:
+    return {
+        setting: {
+            name: {seed: run[stage] for seed, run in seeds.items() if stage in run}
+            for name, seeds in methods.items()
+        }
+        for setting, methods in runs.items()
+    }
+
+
+def _check(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise OwnwordsError(f"`{key}` names {', '.join(unknown)}. Choose from {', '.join(known)}.")
+
+
+def _chosen(key: str, names: Collection[str], known: Collection[str]) -> list[str]:
+    """Those that `names` pick, in the order of `known`."""
+    _check(key, names, ["all", *known])
+    return [name for name in known if name in names or "all" in names]

@@ -1,0 +1,92 @@
+"""Verdicts as the report shows them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from ownwords.report.document import Block, Entry, Table, Text
+from ownwords.report.results import STYLES
+from ownwords.report.tables import ScoreTable
+from ownwords.report.verdicts import Tested, Verdict
+
+METHOD = (
+    "A claim **holds** if every comparison behind it is significant in its favour, **fails** if one "
+    "is significant against it, and is otherwise **inconclusive**. Differences are paired by user. "
+    "Their 95% intervals cover the choice of users and, with several seeds, of seed; p-values are "
+    "corrected for all comparisons together (Benjamini–Hochberg, 5%), and intervals are not."
+)
+
+
+class Study(NamedTuple):
+    """One study's part of the report."""
+
+    name: str
+    blocks: Sequence[Block]
+    tables: Sequence[ScoreTable]
+    verdicts: Sequence[Verdict]
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(verdict.outcome for verdict in verdicts)
+    return (
+        f"Of {len(verdicts)} claims: **{counts['holds']} hold**, **{counts['fails']} fail**, "
+        f"{counts['inconclusive']} inconclusive, {counts['not testable']} not testable in this run."
+    )
+
+
+def verdict_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
+    rows = [
+        [Entry(f"{number}. {each.claim.text}"), _outcome(each), _evidence(each)]
+        for number, each in enumerate(verdicts, 1)
+    ]
+    details = [
+        [str(number), _name(each), *_figures(each), each.outcome]
+        for number, verdict in enumerate(verdicts, 1)
+        for each in verdict.tested
+    ]
+    header = ["Claim", "Comparison", "Difference", "95% interval", "p", "Seeds", "Outcome"]
+    return [
+        Table(["Claim", "Verdict", "Its weakest comparison"], rows, prose=True),
+        Text(METHOD),
+        *([Table(header, details, prose=True, folded="Every comparison")] if details else []),
+    ]
+
+
+def comparisons_table(study: Study) -> pd.DataFrame:
+    columns = ["study", "claim", "verdict", "comparison", "value", "low", "high", "p", "seeds"]
+    rows = [
+        [study.name, verdict.claim.text, verdict.outcome, *rest]
+        for verdict in study.verdicts
+        for rest in [[_name(t).replace("`", ""), *t.difference] for t in verdict.tested]
+        or [[verdict.reason.replace("`", ""), *[None] * 5]]
+    ]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _outcome(verdict: Verdict) -> Entry:
+    if len(verdict.tested) < 2:
+        return Entry(f"**{verdict.outcome}**")
+    counts = Counter(each.outcome for each in verdict.tested)
+    note = f"{counts['holds']} for, {counts['fails']} against, {counts['inconclusive']} open"
+    return Entry(f"**{verdict.outcome}**", (note,))
+
+
+def _evidence(verdict: Verdict) -> Entry:
+    if not verdict.tested:
+        return Entry(verdict.reason)
+    value, interval, p, seeds = _figures(verdict.weakest)
+    return Entry(f"{_name(verdict.weakest)}: {value}", (f"{interval}; p {p}; seeds: {seeds}",))
+
+
+def _name(tested: Tested) -> str:
+    settings = {setting for _, (setting, _, _) in tested.comparison.terms}
+    where = f" in `{settings.pop()}`" if len(settings) == 1 else ""
+    return f"{STYLES[tested.comparison.metric].title}{where}, {tested.comparison.label}"
+
+
+def _figures(tested: Tested) -> list[str]:
+    style, (value, low, high, p, seeds) = STYLES[tested.comparison.metric], tested.difference
+    shown = "under 0.001" if p < 0.001 else f"{p:.3f}"
+    return [style.show(value, "+"), style.interval(low, high), shown, str(seeds)]

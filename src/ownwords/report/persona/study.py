@@ -1,0 +1,126 @@
+"""The persona study's part of the report, in the order in which it is read."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownwords.corpus.prepared import load_dialogues, load_summary
+from ownwords.files import read_json
+from ownwords.metrics.text import bleu_signature
+from ownwords.report.document import Block, Bullets, Heading, Text
+from ownwords.report.findings import Study, tally, verdict_blocks
+from ownwords.report.persona import figures, setup
+from ownwords.report.persona.claims import cmaml_claims
+from ownwords.report.persona.samples import sample_replies
+from ownwords.report.provenance import data_statement
+from ownwords.report.results import STYLES, Published, Results, read_table
+from ownwords.report.tables import ScoreTable
+from ownwords.report.verdicts import judge_claims
+
+QUALITY = ("perplexity", "c_score", "bleu", "bleu_per_dialogue")
+MODELS = ("diff_score", "delta_score")
+REPLIES = ("swap_gap", "distinct_1", "distinct_2", "reply_length")
+MASKS = ("mask_density", "mask_overlap", "diff_score_zeroed", "delta_score_zeroed")
+
+
+def persona_study(
+    parameters: Any,
+    *,
+    corpus: Path,
+    judge: Path | None,
+    scores: Path,
+    runs: Mapping[str, Mapping[str, Mapping[int, Mapping[str, Any]]]],
+    summaries: Mapping[str, str],
+) -> Study:
+    """`runs` has the folders of each setting, method, seed and stage."""
+    results, paper = Results.load(scores, "persona"), Published.load("persona")
+    tasks, summary = read_json(scores / "tasks.json"), load_summary(corpus)
+    verdicts = judge_claims(cmaml_claims(tasks, parameters["reuse_full_training"]), results)
+    # Figures and samples show the first setting, under the first seed.
+    setting, split = next(iter(runs)), parameters["evaluate"]["users"]
+    first = {method: next(iter(seeds.values())) for method, seeds in runs[setting].items()}
+    unknown = results[setting, "unigram", "unknown_rate"]
+    tables = _tables(results, paper, list(summaries), setting)
+    per_user = read_table(scores, "per_user", "persona")
+    swept = (scores / "curves.csv").exists()
+    who = f"{unknown.users} {'test' if split == 'test' else 'validation'} users"
+    blocks: list[Block] = [
+        Text(
+            f"{data_statement(summary)} Scores are those of {who}; seeds: {len(parameters['seeds'])}."
+        ),
+        Heading("Findings"),
+        Bullets([tally(verdicts), *_headlines(results, setting, list(first))]),
+        *verdict_blocks(verdicts),
+        Heading("Results"),
+        Text(
+            "Under each figure are its 95% interval, by bootstrap over users, and the published "
+            f"figure ({paper.source}). With several seeds, ± is the standard deviation over them. "
+            f"BLEU is sacrebleu's, `{bleu_signature()}`. Diff and Δ score are in units of 10⁻¹⁰."
+        ),
+        *(block for table in tables for block in table.blocks()),
+        *setup.differences(parameters, summary, unknown.value, paper),
+        *setup.judge_section(judge, results, setting),
+        Heading("Users and curves"),
+        *figures.user_gains(per_user[per_user["setting"] == setting], list(first), setting),
+        *figures.mask_overlap(first, setting),
+        *(
+            figures.sweeps(read_table(scores, "curves", "persona"), list(summaries))
+            if swept
+            else []
+        ),
+        Heading("Training"),
+        *setup.methods_table(summaries, first, setting),
+        *setup.settings_table(tasks),
+        figures.learning_curves(first, setting),
+        Heading("Sample replies", page_only=True),
+        *sample_replies(first, load_dialogues(corpus, split)),
+    ]
+    return Study("persona", blocks, tables, verdicts)
+
+
+def _tables(results: Results, paper: Published, names: list[str], first: str) -> list[ScoreTable]:
+    def table(
+        title: str, settings: list[str], metrics: Sequence[str], note: str = ""
+    ) -> ScoreTable:
+        methods = [*names, "human", "unigram"]
+        return ScoreTable(title, results, paper.values, settings, methods, metrics, note)
+
+    return [
+        table("Table 1: overall performance", ["full"], [*QUALITY, "distinct_1", *MODELS]),
+        table("Table 2: few-shot settings", ["10-shot", "15-shot"], QUALITY),
+        table("Table 3: similar and dissimilar users", ["similar", "dissimilar"], QUALITY),
+        table("Three dialogues a user", ["3-shot"], QUALITY),
+        table(
+            f"How personal and varied the replies are, in {first}",
+            [first],
+            REPLIES,
+            "The swap gap is perplexity under other users' models, over that under one's own.",
+        ),
+        table(
+            f"Private structures, in {first}",
+            [first],
+            MASKS,
+            "Elsewhere, pruned weights keep their stored values. Setting them to zero raises Δ "
+            "whatever the masks are, so only the overlap says whether users' structures differ.",
+        ),
+    ]
+
+
+def _headlines(results: Results, setting: str, methods: Sequence[str]) -> list[str]:
+    def best(metric: str, yardstick: str) -> str:
+        style = STYLES[metric]
+        winner = max(methods, key=lambda m: style.better * results[setting, m, metric].value)
+        ours, theirs = (style.show(results[setting, m, metric].value) for m in (winner, yardstick))
+        return (
+            f"{style.title}: `{winner}` leads with {ours}; the {yardstick} yardstick is {theirs}."
+        )
+
+    personal = [f"`{m}`" for m in methods if results[setting, m, "swap_gap"].low > 1]
+    gap = max(results[setting, method, "swap_gap"].value for method in methods)
+    return [
+        f"In `{setting}`: {best('perplexity', 'unigram')} {best('c_score', 'human')}",
+        f"A user's own model fits them better than others' do for {', '.join(personal)}. "
+        f"The largest swap gap is {gap:.3f}."
+        if personal
+        else "No method is shown to be personal: no swap gap's interval lies above 1.",
+    ]
