@@ -9,7 +9,7 @@ run: .venv/installed
 	.venv/bin/snakemake --cores 8 all$(if $(PRESET), --config preset=$(PRESET))
 
 test: .venv/installed
-	.venv/bin/pytest --numprocesses 2 --dist worksteal
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed
 	.venv/bin/ruff check

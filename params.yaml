@@ -94,7 +94,7 @@ presets:
       thresholds: [0, 0.075, 0.15, 0.3]
     judge:
       kind: trained
-      model: sentence-transformers/all-MiniLM-L6-v2
+      model: sentence-transformers/all-MiniLM-L12-v2
       epochs: 3
       learning_rate: 0.0001
       weight_decay: 0.01

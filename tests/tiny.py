@@ -101,6 +101,8 @@ class Project:
             "HF_HUB_OFFLINE": "1",
         }
         self.run("git", "init", "-q")
+        self.run("git", "config", "user.name", "Test")
+        self.run("git", "config", "user.email", "test@example.invalid")
 
     def start(self, *command, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

@@ -5,15 +5,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import sacrebleu
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ownwords.corpus.episodes import Setting
 from ownwords.corpus.vocabulary import OWN, PARTNER, UNKNOWN
 from ownwords.metrics.likelihood import perplexity, swap_gap, unigram_yardsticks
 from ownwords.metrics.measure import estimate, mean
 from ownwords.metrics.structure import delta_score, diff_score, mask_metrics
+from ownwords.metrics.tasks import describe_tasks
 from ownwords.metrics.text import bleu, distinct, reply_length
 from ownwords.models.masks import pack
+from ownwords.stages.evaluate import sketch
 
 TEXT = pd.DataFrame(
     [
@@ -87,6 +91,28 @@ def test_the_streamed_diff_score_equals_the_pairwise_one(seed, users):
     pairwise = np.mean([np.sum((a - b) ** 2) / 50 for a, b in combinations(changes, 2)])
     streamed = diff_score(np.mean(changes**2, axis=1), changes.sum(0), changes)
     assert streamed.value() == pytest.approx(pairwise * 1e10, rel=1e-9)
+
+
+def test_sketches_keep_the_distances_between_models():
+    first, second = torch.rand(2, 50_000, generator=torch.Generator().manual_seed(0)).double()
+    sketched = (sketch(first) - sketch(2 * second)).square().sum()
+    assert sketched.item() == pytest.approx((first - 2 * second).square().sum().item(), rel=0.1)
+
+
+def test_tasks_are_counted_and_compared():
+    users = {
+        u: [np.array([OWN, word])] * n for u, word, n in [("a", 4, 4), ("b", 5, 2), ("c", 6, 2)]
+    }
+    users = {user: [each.copy() for each in dialogues] for user, dialogues in users.items()}
+    # Both of a's tasks say one thing, and b's another; END is in every task, so it weighs nothing.
+    assert describe_tasks(users, Setting(tasks="similar", share=0.75), words=7) == {
+        "tasks": 3,
+        "users": 2,
+        "dialogues": 6,
+        "removed": 2,
+        "mean_similarity": pytest.approx(1 / 3),
+        "nearest_similarity": pytest.approx(2 / 3),
+    }
 
 
 def test_the_delta_score_is_in_the_papers_unit():

@@ -75,6 +75,37 @@ def test_an_edit_changes_the_keys_of_the_stages_that_run_it(tmp_path, file, addi
     assert {folder.split("/")[2] for folder in after - before} == stages
 
 
+def test_code_that_is_edited_after_planning_is_not_run_under_the_old_key(tmp_path):
+    script = """
+from pathlib import Path
+from ownwords.config import load_config
+from ownwords.pipeline.execute import execute
+from ownwords.pipeline.plan import Plan
+plan = Plan(load_config(Path("params.yaml")))
+with open("src/ownwords/simulation/phrasebook.py", "a") as source:
+    source.write("MORE = 1")
+execute(plan.jobs[0], plan.config, 1)
+"""
+    output = tiny.Project(tmp_path, tiny.config()).run("python", "-c", script, fails=True)
+    assert "changed while the pipeline was running" in output
+    assert not (tmp_path / "data/quick").exists()
+
+
+def test_a_folder_of_vectors_is_keyed_by_its_content(tmp_path):
+    def key(content):
+        (tmp_path / "model.safetensors").write_text(content)
+        return Plan(tiny.config(vectors=str(tmp_path))).report.key
+
+    assert key("a") == key("a") != key("b")
+
+
+def test_capped_settings_can_reuse_the_training_of_full():
+    settings = {"settings": ["full", "10-shot"], "methods": ["seq2seq", "cmaml"]}
+    plan = Plan(tiny.config(**settings, reuse_full_training=["10-shot"]))
+    capped = [a for a in plan.artifacts.values() if a.label.startswith("10-shot")]
+    assert [(a.stage, a.arguments["shots"]) for a in capped] == [("tune", 10), ("evaluate", 10)]
+
+
 def test_a_stages_key_covers_every_module_that_it_really_imports(monkeypatch):
     monkeypatch.delenv("OWNWORDS_DATA", raising=False)
     paper = tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0})

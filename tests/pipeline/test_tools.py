@@ -61,6 +61,19 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
     assert "pretrain" not in forced
 
 
+def test_an_experiment_reuses_work_that_dvc_never_recorded(tmp_path):
+    project = tiny.Project(tmp_path, tiny.config(methods=["seq2seq"]))
+    project.snakemake("all")
+    project.run("ownwords", "stage", "supervised", "--set", "supervised.epochs=1")
+    trained = {text for path, text in project.stamps().items() if "supervised" in path.parts}
+    project.run("git", "add", "--all")
+    project.run("git", "commit", "-qm", "Start")
+    project.run("dvc", "exp", "run", "-S", "presets.quick.supervised.epochs=1")
+    (used,) = tmp_path.glob("data/quick/supervised/*/job.json")
+    assert read_json(used)["parameters"]["options"]["epochs"] == 1
+    assert used.read_text() in trained
+
+
 def test_a_killed_run_goes_on_from_its_checkpoint(tmp_path):
     config = tiny.config(methods=["seq2seq"], supervised={"epochs": 25}, checkpoint_seconds=0)
     project = tiny.Project(tmp_path, config)

@@ -11,10 +11,13 @@ import torch
 
 from ownwords.corpus.episodes import Shard
 from ownwords.corpus.prepared import load_dialogues, load_users, save_corpus
+from ownwords.errors import OwnwordsError
 from ownwords.files import read_json
 from ownwords.learning.personal import Dose, Personaliser
 from ownwords.metrics.rows import CHANGES, TURNS
 from ownwords.models.masks import load_masks
+from ownwords.pipeline.execute import execute
+from ownwords.pipeline.shelf import take_back
 from ownwords.stages import evaluate, prune
 from ownwords.stages.workspace import Workspace
 from ownwords.store import load_model
@@ -132,6 +135,31 @@ def test_an_emptied_layer_is_marked_and_the_run_goes_on(plan):
     emptied = tiny.run(tiny.config(prune={"threshold": 100}))
     assert results(emptied)["value"]["cmaml", "mask_density"] == 0
     assert "† Degenerate" in (emptied.report.folder / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [
+        ({"tune": {"learning_rates": [1e30]}}, "tune.learning_rates"),
+        ({"prune": {"learning_rate": 1e9}}, "prune.learning_rate"),
+    ],
+)
+def test_a_step_size_that_diverges_is_named_and_leaves_no_result(plan, change, key):
+    with pytest.raises(OwnwordsError, match=f"diverged. Lower `{key}`"):
+        tiny.run(tiny.config(**change))
+
+
+def test_a_damaged_artifact_is_restored_or_else_made_again(plan):
+    (job,) = cmaml(plan, "joint").jobs
+    weights = job.folder / "weights.safetensors"
+    content = weights.read_bytes()
+    weights.unlink()
+    take_back([job])
+    assert weights.read_bytes() == content
+    weights.write_bytes(content[:100])  # in place, so that the shelf's link is cut short too
+    take_back([job])
+    execute(job, plan.config, 1)
+    assert weights.read_bytes() == content
 
 
 def test_the_authors_variant_runs_second_order_from_random_weights(plan):

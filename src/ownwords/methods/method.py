@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ownwords.errors import OwnwordsError
+
 
 @dataclass(frozen=True)
 class Method:
@@ -19,3 +21,7 @@ class Method:
     """Which of the depths in `model.layers` the model is built with."""
     control: bool = False
     """Run in the setting `full` alone, unless `methods` names it."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.adapts, str):
+            raise OwnwordsError(f'`adapts` is a tuple of prefixes. Write ("{self.adapts}",).')

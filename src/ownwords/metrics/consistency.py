@@ -19,7 +19,7 @@ def load_verdicts(folder: Path) -> Verdicts:
 
 
 def c_score(rows: pd.DataFrame, verdicts: Verdicts, column: str = "reply") -> Measure:
-    """A reply's sum of verdicts over the persona sentences of its dialogue; the mean over replies."""
+    """The mean over replies of the sum of verdicts over the dialogue's persona sentences."""
     sums = [
         sum(verdicts[reply, sentence] for sentence in persona)
         for reply, persona in zip(rows[column], rows["persona"], strict=True)

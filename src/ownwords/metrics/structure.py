@@ -20,8 +20,8 @@ def diff_score(distances: ArrayLike, change_sum: Floats, sketches: Floats) -> Me
     """The mean of Eq. 8 over all pairs of users, without holding two models at once.
 
     Over pairs, the mean squared distance is twice the sample variance. `distances` are Eq. 8 from
-    the shared weights, and `change_sum` is the sum of the users' differences from those. The value is
-    exact; how it varies over resamples is estimated from the differences' `sketches`.
+    the shared weights, and `change_sum` is the sum of the users' differences from those. The value
+    is exact; how it varies over resamples is estimated from the differences' `sketches`.
     """
     users = np.size(distances)
     variance = np.mean(np.asarray(distances)) - np.mean(np.square(change_sum / users))

@@ -9,13 +9,14 @@ import pandas as pd
 from ownwords.report.document import Block, Entry, Table, Text
 from ownwords.report.results import STYLES
 from ownwords.report.tables import ScoreTable
-from ownwords.report.verdicts import Tested, Verdict
+from ownwords.report.verdicts import Outcome, Tested, Verdict
 
 METHOD = (
-    "A claim **holds** if every comparison behind it is significant in its favour, **fails** if one "
-    "is significant against it, and is otherwise **inconclusive**. Differences are paired by user. "
-    "Their 95% intervals cover the choice of users and, with several seeds, of seed; p-values are "
-    "corrected for all comparisons together (Benjamini–Hochberg, 5%), and intervals are not."
+    "A claim **holds** if every comparison behind it is significant in its favour, **fails** if "
+    "one is significant against it, and is otherwise **inconclusive**. Differences are paired by "
+    "user. Their 95% intervals cover the choice of users and, with several seeds, of seed; "
+    "p-values are corrected for all comparisons together (Benjamini–Hochberg, 5%), and "
+    "intervals are not."
 )
 
 
@@ -31,8 +32,9 @@ class Study(NamedTuple):
 def tally(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(verdict.outcome for verdict in verdicts)
     return (
-        f"Of {len(verdicts)} claims: **{counts['holds']} hold**, **{counts['fails']} fail**, "
-        f"{counts['inconclusive']} inconclusive, {counts['not testable']} not testable in this run."
+        f"The paper's {len(verdicts)} claims: **{counts['holds']} held**, "
+        f"**{counts['fails']} failed**, {counts['inconclusive']} inconclusive, "
+        f"{counts['not testable']} not testable here."
     )
 
 
@@ -69,7 +71,10 @@ def _outcome(verdict: Verdict) -> Entry:
     if len(verdict.tested) < 2:
         return Entry(f"**{verdict.outcome}**")
     counts = Counter(each.outcome for each in verdict.tested)
-    note = f"{counts['holds']} for, {counts['fails']} against, {counts['inconclusive']} open"
+    words: dict[Outcome, str] = {"holds": "for", "fails": "against", "inconclusive": "open"}
+    note = ", ".join(
+        f"{counts[outcome]} {word}" for outcome, word in words.items() if counts[outcome]
+    )
     return Entry(f"**{verdict.outcome}**", (note,))
 
 

@@ -57,7 +57,7 @@ def stated_facts(text: str) -> dict[str, set[str]]:
 
 
 def judge_by_facts(reply: str, sentence: str) -> int:
-    """Contradiction if the reply gives another value for the sentence's topic, even beside its own."""
+    """Contradiction if the reply gives the sentence's topic any other value, too or instead."""
     said, true = stated_facts(reply), stated_facts(sentence)
     agreements = [said[topic] == true[topic] for topic in said.keys() & true.keys()]
     return (ENTAILMENT if all(agreements) else CONTRADICTION) if agreements else NEUTRAL

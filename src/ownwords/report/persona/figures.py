@@ -1,4 +1,4 @@
-"""The persona study's figures. `runs` has each method's folders by stage, for one setting and seed."""
+"""The persona study's figures. `runs` has each method's folders by stage, in one setting."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

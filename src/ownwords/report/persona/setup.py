@@ -34,11 +34,12 @@ def differences(parameters: Any, corpus: Any, unknown_rate: float, paper: Publis
         f"**Size:** width {model['width']}, with word vectors `{parameters['vectors']}`; the paper "
         f"has width {paper.setup['width']} and GloVe. Encoder layers: {model['layers']['lstm']}.",
         f"**Meta-learning** is of {parameters['meta']['order']} order and starts from {start}. "
-        f"Pretraining epochs: {schedule['pretrain_epochs']}, against {paper.setup['pretrain_epochs']}.",
+        f"Pretraining epochs: {schedule['pretrain_epochs']}, "
+        f"against {paper.setup['pretrain_epochs']}.",
         f"**Pruning:** threshold {prune['threshold']:g} and L1 {prune['l1']:g}; the paper has "
         f"{paper.setup['threshold']:g} and {paper.setup['l1']:g}.",
         "**Adaptation** is tuned for each method on validation users, and the paper's is not. Diff "
-        "and Δ score grow with the square of its step size, and fall with the model's size.",
+        "and Δ score grow with its step size and passes, and depend on the model's size.",
         f"**Evaluation:** folds for each user: {folds}. Distinct-n is higher for fewer replies. "
         "Perplexity pools all words. The paper's BLEU is the one shown as BLEU per dialogue.",
         "**The C score's judge** is not the paper's, so only differences within a run compare.",

@@ -19,7 +19,7 @@ from ownwords.report.verdicts import judge_claims
 
 QUALITY = ("perplexity", "c_score", "bleu", "bleu_per_dialogue")
 MODELS = ("diff_score", "delta_score")
-REPLIES = ("swap_gap", "distinct_1", "distinct_2", "reply_length")
+REPLIES = ("swap_gap", "distinct_2", "reply_length")
 MASKS = ("mask_density", "mask_overlap", "diff_score_zeroed", "delta_score_zeroed")
 
 
@@ -44,10 +44,9 @@ def persona_study(
     per_user = read_table(scores, "per_user", "persona")
     swept = (scores / "curves.csv").exists()
     who = f"{unknown.users} {'test' if split == 'test' else 'validation'} users"
+    scope = f"Scores are those of {who}; seeds: {len(parameters['seeds'])}."
     blocks: list[Block] = [
-        Text(
-            f"{data_statement(summary)} Scores are those of {who}; seeds: {len(parameters['seeds'])}."
-        ),
+        Text(f"{data_statement(summary)} {scope}"),
         Heading("Findings"),
         Bullets([tally(verdicts), *_headlines(results, setting, list(first))]),
         *verdict_blocks(verdicts),
@@ -112,13 +111,14 @@ def _headlines(results: Results, setting: str, methods: Sequence[str]) -> list[s
         winner = max(methods, key=lambda m: style.better * results[setting, m, metric].value)
         ours, theirs = (style.show(results[setting, m, metric].value) for m in (winner, yardstick))
         return (
-            f"{style.title}: `{winner}` leads with {ours}; the {yardstick} yardstick is {theirs}."
+            f"{style.title} in `{setting}`: `{winner}` leads with {ours} ({yardstick}: {theirs})."
         )
 
     personal = [f"`{m}`" for m in methods if results[setting, m, "swap_gap"].low > 1]
     gap = max(results[setting, method, "swap_gap"].value for method in methods)
     return [
-        f"In `{setting}`: {best('perplexity', 'unigram')} {best('c_score', 'human')}",
+        best("perplexity", "unigram"),
+        best("c_score", "human"),
         f"A user's own model fits them better than others' do for {', '.join(personal)}. "
         f"The largest swap gap is {gap:.3f}."
         if personal
