@@ -140,6 +140,19 @@ def test_the_interval_of_a_mean_agrees_with_the_normal_one():
 
 
 def test_the_interval_of_distinct_holds_its_value():
-    rows = pd.DataFrame({"user": range(40), "reply": [f"i like w{n}" for n in range(40)]})
+    rows = pd.DataFrame(
+        {"user": range(40), "reply": ["i like " * (n % 3) + f"w{n}" for n in range(40)]}
+    )
     found = estimate([distinct(rows, 1)], 200)
     assert found.low < found.value < found.high
+
+
+def test_the_resamples_of_distinct_vary_as_fresh_users_would():
+    def measure(seed):
+        words = np.random.default_rng(seed).zipf(1.6, (60, 40))
+        replies = [" ".join(map(str, row)) for row in words]
+        return distinct(pd.DataFrame({"user": range(60), "reply": replies}), 1)
+
+    true = np.std([measure(seed).value() for seed in range(150)])
+    found = np.mean([estimate([measure(seed)], 200).draws.std() for seed in range(10)])
+    assert 0.9 * true < found < 1.3 * true

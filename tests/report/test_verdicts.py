@@ -5,6 +5,7 @@ from scipy import stats
 from ownwords.metrics.comparison import Difference, corrected, difference
 from ownwords.metrics.measure import mean
 from ownwords.metrics.scoreboard import Cell, Scoreboard
+from ownwords.report.findings import verdict_blocks
 from ownwords.report.persona.claims import cmaml_claims
 from ownwords.report.results import Published, Results
 from ownwords.report.verdicts import Claim, Comparison, beats, judge_claims
@@ -82,7 +83,9 @@ def test_a_difference_agrees_with_scipys_t_tests(tmp_path):
     found = verdict.weakest.difference
     assert found[1:3] == pytest.approx(stats.ttest_rel(a, b).confidence_interval(), abs=0.02)
     by_seed = np.array([0.5, 1.5, 0.7])
-    assert difference(np.zeros(9), by_seed).p == pytest.approx(stats.ttest_1samp(by_seed, 0).pvalue)
+    assert difference(np.zeros(9), by_seed, USERS).p == pytest.approx(
+        stats.ttest_1samp(by_seed, 0).pvalue
+    )
 
 
 def test_p_values_are_corrected_for_their_number():
@@ -91,11 +94,10 @@ def test_p_values_are_corrected_for_their_number():
 
 
 def test_the_claims_read_the_papers_own_figures_the_right_way_round(tmp_path):
-    scores = {}
+    scores, tasks = {}, {"10-shot": {"dialogues": 50}, "15-shot": {"dialogues": 100}}
     for (setting, method, metric), value in Published.load("persona").values.items():
-        name = metric.removesuffix("_per_dialogue")
-        scores.setdefault((setting, method), {})[name] = [np.full(USERS, value)]
-    verdicts = judge_claims(cmaml_claims({}, []), results_of(tmp_path, scores))
+        scores.setdefault((setting, method), {})[metric] = [np.full(USERS, value)]
+    verdicts = judge_claims(cmaml_claims(tasks, []), results_of(tmp_path, scores))
     assert [verdict.outcome for verdict in verdicts] == [
         "inconclusive",  # personality: level with ATAML
         "fails",  # quality: Seq2seq-F has the lowest perplexity
@@ -103,10 +105,12 @@ def test_the_claims_read_the_papers_own_figures_the_right_way_round(tmp_path):
         "fails",  # Speaker has a higher C score than Seq2seq
         *["holds"] * 4,
         *["not testable"] * 2,  # the paper reports no masks, and has no unpruned control
-        "fails",  # both fine-tuned methods have a higher perplexity with 15 dialogues
+        "fails",  # three of the four methods have a higher perplexity with 15 dialogues
         "fails",  # Speaker-F has a higher C score than PAML with 15
         *["holds"] * 3,
     ]
+    text = str(verdict_blocks(verdicts, Published.load("persona").values))
+    assert text.count("The paper's own figures go against") == 4
 
 
 def test_caps_that_remove_almost_nothing_cannot_test_the_effect_of_more_data():

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     seeds: int
 
 
-def difference(draws: Floats, by_seed: Floats) -> Difference:
+def difference(draws: Floats, by_seed: Floats, users: int) -> Difference:
     """A two-sided test of a difference against zero, with its 95% interval.
 
     `draws` is the difference in each resample of the users, and `by_seed` under each seed. The two
@@ -28,10 +28,11 @@ def difference(draws: Floats, by_seed: Floats) -> Difference:
     """
     seeds, value = len(by_seed), float(np.mean(by_seed))
     of_seeds = float(np.var(by_seed, ddof=1)) / seeds if seeds > 1 else 0.0
-    variance = float(np.var(draws, ddof=1)) + of_seeds
+    of_users = float(np.var(draws, ddof=1)) * users / (users - 1)
+    variance = of_users + of_seeds
     if variance < 1e-24:
         return Difference(value, value, value, float(abs(value) < 1e-12), seeds)
-    freedom = (seeds - 1) * (variance / of_seeds) ** 2 if of_seeds > 1e-9 * variance else math.inf
+    freedom = variance**2 / (of_users**2 / (users - 1) + of_seeds**2 / max(seeds - 1, 1))
     spread = stats.t(freedom, scale=math.sqrt(variance))
     margin = float(spread.isf(LEVEL / 2))
     return Difference(

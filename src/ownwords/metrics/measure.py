@@ -19,7 +19,7 @@ class Measure:
     of: Callable[[Floats], Floats]
     """From how often each user is counted, [samples, U], to the metric of each sample."""
     kind: Literal["additive", "set", "pairwise"] = "additive"
-    """A `set` metric falls when users repeat, so its resamples are moved to centre on its value.
+    """A `set` metric is distorted when users repeat, so its jackknife values are resampled.
     A `pairwise` one has no value for one user."""
 
     def value(self) -> float:
@@ -39,7 +39,8 @@ class Estimate:
 
 def estimate(seeds: Sequence[Measure], resamples: int) -> Estimate:
     """The mean over `seeds`, with its 95% percentile interval by bootstrap over users."""
-    users, kind = seeds[0].users, seeds[0].kind
+    users = seeds[0].users
+    seeds = [_jackknifed(measure) if measure.kind == "set" else measure for measure in seeds]
     value = float(np.mean([measure.value() for measure in seeds]))
 
     def statistic(drawn: NDArray[np.intp], axis: int) -> Floats:
@@ -50,10 +51,14 @@ def estimate(seeds: Sequence[Measure], resamples: int) -> Estimate:
     result = stats.bootstrap(
         (np.arange(users),), statistic, n_resamples=resamples, method="percentile", rng=0
     )
-    draws = result.bootstrap_distribution
-    shift = value - draws.mean() if kind == "set" else 0
     low, high = result.confidence_interval
-    return Estimate(value, low + shift, high + shift, draws + shift)
+    return Estimate(value, low, high, result.bootstrap_distribution)
+
+
+def _jackknifed(measure: Measure) -> Measure:
+    """A mean with the same value, and with the variance that leaving out each user shows."""
+    without = measure.of(1 - np.eye(measure.users))
+    return mean(measure.value() + (measure.users - 1) * (without.mean() - without))
 
 
 def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Measure:

@@ -83,7 +83,7 @@ def _mirror(source: Path, target: Path, kinds: tuple[str, ...] = ("",)) -> None:
             with atomic(copy) as scratch:
                 shutil.copyfile(original, scratch)
     # Only what an earlier report put there: a file of the user's own stays.
-    for path in (target / "figures").glob("*.png"):
+    for path in [*target.glob("figures/*.png"), *target.glob("curves.csv")]:
         if path not in wanted:
             path.unlink()
 

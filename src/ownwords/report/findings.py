@@ -1,13 +1,13 @@
 """Verdicts as the report shows them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from ownwords.report.document import Block, Entry, Table, Text
-from ownwords.report.results import STYLES
+from ownwords.report.results import STYLES, Where
 from ownwords.report.tables import ScoreTable
 from ownwords.report.verdicts import Outcome, Tested, Verdict
 
@@ -32,15 +32,21 @@ class Study(NamedTuple):
 def tally(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(verdict.outcome for verdict in verdicts)
     return (
-        f"The paper's {len(verdicts)} claims: **{counts['holds']} held**, "
+        f"Of {len(verdicts)} claims drawn from the paper: **{counts['holds']} held**, "
         f"**{counts['fails']} failed**, {counts['inconclusive']} inconclusive, "
         f"{counts['not testable']} not testable here."
     )
 
 
-def verdict_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
+def verdict_blocks(verdicts: Sequence[Verdict], published: Mapping[Where, float]) -> list[Block]:
+    def notes(verdict: Verdict) -> tuple[str, ...]:
+        against = sum(each.contradicted_by(published) for each in verdict.claim.comparisons)
+        total = len(verdict.claim.comparisons)
+        note = f"The paper's own figures go against {against} of its {total} comparisons."
+        return (note,) if against else ()
+
     rows = [
-        [Entry(f"{number}. {each.claim.text}"), _outcome(each), _evidence(each)]
+        [Entry(f"{number}. {each.claim.text}", notes(each)), _outcome(each), _evidence(each)]
         for number, each in enumerate(verdicts, 1)
     ]
     details = [

@@ -29,6 +29,7 @@ class ScoreTable:
     methods: Sequence[str]
     metrics: Sequence[str]
     note: str = ""
+    generated: bool = False
 
     def blocks(self) -> list[Block]:
         columns, methods = self._shape()
@@ -38,20 +39,24 @@ class ScoreTable:
             [Entry(f"`{method}`"), *(self._entry((s, method, metric)) for s, metric in columns)]
             for method in methods
         ]
-        marked = any(self.results.degenerate(s, method) for s, _ in columns for method in methods)
-        notes = [Text(note) for note in (self.note, DEGENERATE * marked) if note]
-        return [Heading(self.title, 3), Table(self._header(), rows), *notes]
+        return [Heading(self.title, 3), Table(self._header(), rows), *map(Text, self._notes())]
 
     def latex(self) -> str:
-        """For booktabs. Published figures stand in brackets."""
+        """For booktabs."""
         columns, methods = self._shape()
         if not methods:
             return ""
         rows = [[method, *(self._brief((s, method, m)) for s, m in columns)] for method in methods]
         header, *body = (" & ".join(map(_escape, row)) + r" \\" for row in [self._header(), *rows])
-        caption = _escape(
-            f"{self.title.split(': ')[-1].capitalize()}. Published figures are in brackets."
-        )
+        quoted = any((s, method, m) in self.published for s, m in columns for method in methods)
+        sentences = [
+            f"{self.title.split(': ')[-1].capitalize()}.",
+            "The data is generated." * self.generated,
+            "Square brackets hold 95% intervals over users.",
+            "Round brackets hold the published figures." * quoted,
+            *self._notes(),
+        ]
+        caption = _escape(" ".join(filter(None, sentences)))
         lines = [
             r"\begin{table*}\centering",
             rf"\resizebox{{\textwidth}}{{!}}{{\begin{{tabular}}{{l{'r' * len(columns)}}}",
@@ -74,6 +79,14 @@ class ScoreTable:
         columns = [(s, m) for s, m in wanted if any(run(s, method, m) for method in self.methods)]
         return columns, [who for who in self.methods if any(run(s, who, m) for s, m in columns)]
 
+    def _notes(self) -> list[str]:
+        columns, methods = self._shape()
+        marked = any(self.results.degenerate(s, method) for s, _ in columns for method in methods)
+        return [note for note in (self.note, DEGENERATE * marked) if note]
+
+    def _published(self, where: Where) -> str:
+        return f"{self.published[where]:g}".replace("-", "−")
+
     def _header(self) -> list[str]:
         several = len(self.settings) > 1
         return ["Method", *(f"{s}: " * several + STYLES[m].title for s, m in self._shape()[0])]
@@ -90,14 +103,14 @@ class ScoreTable:
         if score and score.low != score.high:
             notes.append(style.interval(score.low, score.high))
         if where in self.published:
-            notes.append(f"paper: {style.show(self.published[where])}")
+            notes.append(f"paper: {self._published(where)}")
         return Entry(self._value(where), tuple(notes))
 
     def _brief(self, where: Where) -> str:
-        known = where in self.published
-        return self._value(where) + (
-            f" ({STYLES[where[2]].show(self.published[where])})" if known else ""
-        )
+        score, style, text = self.results.get(where), STYLES[where[2]], self._value(where)
+        if score and score.low != score.high:
+            text += f" [{style.show(score.low)}, {style.show(score.high)}]"
+        return text + (f" ({self._published(where)})" if where in self.published else "")
 
 
 def _escape(text: str) -> str:

@@ -25,6 +25,12 @@ class Comparison:
     def metric(self) -> str:
         return self.terms[0][1][2]
 
+    def contradicted_by(self, values: Mapping[Where, float]) -> bool:
+        if not all(where in values for _, where in self.terms):
+            return False
+        total = sum(weight * values[where] for weight, where in self.terms) + self.constant
+        return total * self.sign < 0
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -114,4 +120,4 @@ def _measure(comparison: Comparison, results: Results) -> Difference:
     scores = [results[where] for _, where in comparison.terms]
     draws = np.dot(weights, [score.draws for score in scores])
     by_seed = np.dot(weights, np.broadcast_arrays(*(score.by_seed for score in scores)))
-    return difference(draws + comparison.constant, by_seed + comparison.constant)
+    return difference(draws + comparison.constant, by_seed + comparison.constant, scores[0].users)

@@ -98,9 +98,10 @@ def judge_section(judge: Path | None, results: Results, setting: str) -> list[Bl
         ]
     about, score = read_json(judge / "judge.json"), results["full", "judge", "accuracy"]
     trained = f"fine-tuned on {about['trained_on']:,} pairs" if about["trained_on"] else "as it is"
+    unseen = ", none of which it was trained on" if about["trained_on"] else ""
     summary = (
         f"The judge is `{about['name']}`, {trained}. On {score.users:,} development pairs of "
-        "Dialogue NLI (Welleck et al. 2019), which played no part in its training, its accuracy is "
+        f"Dialogue NLI (Welleck et al. 2019){unseen}, its accuracy is "
         f"**{score.value:.3f}** ({STYLES['accuracy'].interval(score.low, score.high)})."
     )
     matrix = zip(VERDICTS, confusion(about["true"], about["found"]), strict=True)

@@ -15,7 +15,7 @@ from ownwords.report.persona.samples import sample_replies
 from ownwords.report.provenance import data_statement
 from ownwords.report.results import STYLES, Published, Results, read_table
 from ownwords.report.tables import ScoreTable
-from ownwords.report.verdicts import judge_claims
+from ownwords.report.verdicts import Claim, Comparison, judge_claims
 
 QUALITY = ("perplexity", "c_score", "bleu", "bleu_per_dialogue")
 MODELS = ("diff_score", "delta_score")
@@ -40,7 +40,7 @@ def persona_study(
     setting, split = next(iter(runs)), parameters["evaluate"]["users"]
     first = {method: next(iter(seeds.values())) for method, seeds in runs[setting].items()}
     unknown = results[setting, "unigram", "unknown_rate"]
-    tables = _tables(results, paper, list(summaries), setting)
+    tables = _tables(results, paper, list(summaries), setting, summary["generated"])
     per_user = read_table(scores, "per_user", "persona")
     swept = (scores / "curves.csv").exists()
     who = f"{unknown.users} {'test' if split == 'test' else 'validation'} users"
@@ -49,7 +49,7 @@ def persona_study(
         Text(f"{data_statement(summary)} {scope}"),
         Heading("Findings"),
         Bullets([tally(verdicts), *_headlines(results, setting, list(first))]),
-        *verdict_blocks(verdicts),
+        *verdict_blocks(verdicts, paper.values),
         Heading("Results"),
         Text(
             "Under each figure are its 95% interval, by bootstrap over users, and the published "
@@ -77,12 +77,14 @@ def persona_study(
     return Study("persona", blocks, tables, verdicts)
 
 
-def _tables(results: Results, paper: Published, names: list[str], first: str) -> list[ScoreTable]:
+def _tables(
+    results: Results, paper: Published, names: list[str], first: str, generated: bool
+) -> list[ScoreTable]:
     def table(
         title: str, settings: list[str], metrics: Sequence[str], note: str = ""
     ) -> ScoreTable:
         methods = [*names, "human", "unigram"]
-        return ScoreTable(title, results, paper.values, settings, methods, metrics, note)
+        return ScoreTable(title, results, paper.values, settings, methods, metrics, note, generated)
 
     return [
         table("Table 1: overall performance", ["full"], [*QUALITY, "distinct_1", *MODELS]),
@@ -106,21 +108,31 @@ def _tables(results: Results, paper: Published, names: list[str], first: str) ->
 
 
 def _headlines(results: Results, setting: str, methods: Sequence[str]) -> list[str]:
-    def best(metric: str, yardstick: str) -> str:
+    def extreme(metric: str, yardstick: str) -> str:
         style = STYLES[metric]
-        winner = max(methods, key=lambda m: style.better * results[setting, m, metric].value)
-        ours, theirs = (style.show(results[setting, m, metric].value) for m in (winner, yardstick))
+        top = max(
+            (results[setting, m, metric] for m in methods), key=lambda s: style.better * s.value
+        )
+        names = ", ".join(
+            f"`{m}`" for m in methods if results[setting, m, metric].value == top.value
+        )
         return (
-            f"{style.title} in `{setting}`: `{winner}` leads with {ours} ({yardstick}: {theirs})."
+            f"{style.title} in `{setting}` is {'highest' if style.better > 0 else 'lowest'} for "
+            f"{names}: {style.show(top.value)} ({style.interval(top.low, top.high)}). The "
+            f"{yardstick} yardstick has {style.show(results[setting, yardstick, metric].value)}."
         )
 
-    personal = [f"`{m}`" for m in methods if results[setting, m, "swap_gap"].low > 1]
-    gap = max(results[setting, method, "swap_gap"].value for method in methods)
+    above_one = [
+        Claim(m, [Comparison("", ((1, (setting, m, "swap_gap")),), 1, -1)]) for m in methods
+    ]
+    personal = [
+        f"`{verdict.claim.text}` ({verdict.weakest.difference.value + 1:.3f})"
+        for verdict in judge_claims(above_one, results)
+        if verdict.outcome == "holds"
+    ]
     return [
-        best("perplexity", "unigram"),
-        best("c_score", "human"),
-        f"A user's own model fits them better than others' do for {', '.join(personal)}. "
-        f"The largest swap gap is {gap:.3f}."
-        if personal
-        else "No method is shown to be personal: no swap gap's interval lies above 1.",
+        extreme("perplexity", "unigram"),
+        extreme("c_score", "human"),
+        "A user's own model fits them better than other users' do, with a swap gap significantly "
+        f"above 1, for {', '.join(personal) or 'no method'}.",
     ]
