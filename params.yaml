@@ -95,7 +95,7 @@ presets:
     judge:
       kind: trained
       model: sentence-transformers/all-MiniLM-L12-v2
-      epochs: 3
+      epochs: 2
       learning_rate: 0.0001
       weight_decay: 0.01
       clip: 1.0

@@ -13,6 +13,7 @@ from ownwords.errors import OwnwordsError
 from ownwords.files import read_json
 from ownwords.judge import classifier
 from ownwords.judge.classifier import Classifier, verdicts_of_labels
+from ownwords.judge.training import mismatched
 from ownwords.metrics.consistency import accuracy, c_score, confusion
 from ownwords.simulation.personas import judge_by_facts
 from ownwords.simulation.phrasebook import TOPICS
@@ -54,7 +55,7 @@ def nli_data(folder, development_seed=1):
 
 
 def trained(model):
-    numbers = {"epochs": 4, "learning_rate": 0.01, "weight_decay": 0, "clip": 1, "seed": 0}
+    numbers = {"epochs": 8, "learning_rate": 0.01, "weight_decay": 0, "clip": 1, "seed": 0}
     return TrainedJudge(kind="trained", model=model, pairs_per_step=8, **numbers)
 
 
@@ -107,6 +108,14 @@ def test_training_learns_and_the_development_pairs_play_no_part(tmp_path, monkey
     assert first == second
     ready = ReadyJudge(kind="ready", model=str(tmp_path / "out2/model"))
     assert run_judge(tmp_path / "ready", ready)["found"] == about["found"]
+
+
+def test_a_contradicting_premise_is_also_shown_as_neutral_toward_other_sentences():
+    examples = [Labelled(Pair(f"p{n}", f"h{n}"), n % 3 - 1) for n in range(30)]
+    added = mismatched(examples, random.Random(0))
+    assert [each.pair.premise for each in added] == [f"p{n}" for n in range(0, 30, 3)]
+    assert {each.verdict for each in added} == {0}
+    assert len({each.pair.hypothesis for each in added}) > 5
 
 
 def test_a_ready_judge_reaches_the_results_and_the_report(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Fine-tuning an encoder into a judge."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import NamedTuple
 
 import torch
@@ -8,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from ownwords.config import TrainedJudge
 from ownwords.corpus.episodes import chunks
-from ownwords.corpus.nli import VERDICTS, Labelled, Pair
+from ownwords.corpus.nli import CONTRADICTION, NEUTRAL, VERDICTS, Labelled, Pair
 from ownwords.errors import OwnwordsError
 from ownwords.judge.classifier import Classifier
 from ownwords.learning.checkpoint import Checkpoint
@@ -25,6 +26,19 @@ POOL = 16  # batches that are sorted by length together
 class Step(NamedTuple):
     examples: Sequence[Labelled]
     seed: int
+
+
+def mismatched(examples: Sequence[Labelled], random: Random) -> list[Labelled]:
+    """Each contradicting premise again, with a random hypothesis, as a neutral pair.
+
+    In Dialogue NLI, a premise such as "i do not have any pets" nearly always contradicts. Without
+    these pairs, a judge learns that it contradicts every persona sentence, whatever the topic.
+    """
+    return [
+        Labelled(Pair(pair.premise, random.choice(examples).pair.hypothesis), NEUTRAL)
+        for pair, verdict in examples
+        if verdict == CONTRADICTION
+    ]
 
 
 class JudgeObjective:
@@ -49,9 +63,10 @@ class JudgeObjective:
         random, size = seeded(self._options.seed, "judge", epoch), self._options.pairs_per_step
         # Labels follow from the facts that two sentences state, so they hold in either order.
         examples = [
-            Labelled(Pair(*random.sample(pair, 2)), verdict)
-            for pair, verdict in random.sample(self._train, len(self._train))
+            Labelled(Pair(*random.sample(pair, 2)), verdict) for pair, verdict in self._train
         ]
+        examples += mismatched(self._train, random)
+        random.shuffle(examples)
         batches = [
             batch
             for pool in chunks(examples, POOL * size)
