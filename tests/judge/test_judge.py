@@ -31,7 +31,7 @@ def encoder(folder, labels=("neutral", "contradiction", "entailment")):
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
     BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1}
     config = BertConfig(
         vocab_size=len(pieces),
         num_attention_heads=1,
@@ -55,7 +55,7 @@ def nli_data(folder, development_seed=1):
 
 
 def trained(model):
-    numbers = {"epochs": 8, "learning_rate": 0.01, "weight_decay": 0, "clip": 1, "seed": 0}
+    numbers = {"epochs": 12, "learning_rate": 0.005, "weight_decay": 0, "clip": 1, "seed": 0}
     return TrainedJudge(kind="trained", model=model, pairs_per_step=8, **numbers)
 
 
