@@ -1,17 +1,18 @@
 """Which code a stage runs, and a digest of it that ignores comments, docstrings and layout."""
 
-import ast
+import gc
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module, metadata
+from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from ownwords.errors import OwnwordsError, changed_while_running
 from ownwords.files import sha256
+from ownwords.pipeline.syntax import Outline, outline
 
 PACKAGE = "ownwords"
 
@@ -27,7 +28,8 @@ LIBRARIES = frozenset(
 """Those whose version can change a result."""
 
 
-def fingerprint(roots: Iterable[str]) -> dict[str, str]:
+@cache
+def fingerprint(roots: tuple[str, ...]) -> dict[str, str]:
     """A digest for each module that `roots` use, and major.minor for each library."""
     own, libraries = closure(roots)
     digests = {module: _digest(module) for module in sorted(own)}
@@ -48,7 +50,8 @@ def closure(roots: Iterable[str]) -> tuple[set[str], set[str]]:
         if module in own or module in UNKEYED:
             continue
         own.add(module)
-        for name in _imports(module):
+        for written in _outline(module).imports:
+            name = resolve_name(written, module.rpartition(".")[0])
             top = name.partition(".")[0]
             if top in LIBRARIES:
                 libraries.add(top)
@@ -60,13 +63,23 @@ def closure(roots: Iterable[str]) -> tuple[set[str], set[str]]:
 def load(roots: Sequence[str]) -> ModuleType:
     """Import all that `roots` use, as it was when it was hashed, and return the first root."""
     modules = sorted(closure(roots)[0])
+    if not sys.modules.keys() >= set(modules):
+        _import_lasting(modules)
     for module in modules:
-        import_module(module)
-    for module in modules:
-        source = _path(module).read_bytes()
-        if source != _source(module) and _plain(ast.parse(source)) != _plain(_tree(module)):
+        if outline(_path(module), _path(module).read_bytes()).digest != _outline(module).digest:
             raise changed_while_running()
     return import_module(roots[0])
+
+
+def _import_lasting(modules: Iterable[str]) -> None:
+    """Importing torch makes a great many objects that stay, which the collector need not walk."""
+    gc.disable()
+    try:
+        for module in modules:
+            import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @cache
@@ -90,48 +103,14 @@ def _path(module: str) -> Path:
 
 
 @cache
-def _source(module: str) -> bytes:
-    return _path(module).read_bytes()
-
-
-@cache
-def _tree(module: str) -> ast.Module:
-    return ast.parse(_source(module), _path(module))
-
-
-@cache
-def _imports(module: str) -> tuple[str, ...]:
-    def names() -> Iterator[str]:
-        for node in ast.walk(_tree(module)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                parents = module.split(".")[: -node.level] if node.level else []
-                base = ".".join(filter(None, [*parents, node.module]))
-                yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
-
-    return tuple(names())
+def _outline(module: str) -> Outline:
+    return outline(_path(module), _path(module).read_bytes())
 
 
 @cache
 def _digest(module: str) -> str:
     """Of the syntax tree, and of the files beside the module that it names, such as templates."""
-    tree, path = _tree(module), _path(module)
-    beside = {file.name for file in path.parent.iterdir() if file.is_file()}
-    constants = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-    files = [sha256(path.with_name(name)) for name in sorted(beside) if name in constants]
-    return hashlib.sha256(repr((_plain(tree), files)).encode()).hexdigest()
-
-
-def _plain(node: Any) -> Any:
-    """As nested lists. Empty fields are left out, since each Python version adds some."""
-    if isinstance(node, list):
-        return [_plain(item) for item in node if not _is_docstring(item)]
-    if not isinstance(node, ast.AST):
-        return ascii(node)
-    fields = ((name, value) for name, value in ast.iter_fields(node) if value is not None)
-    return [type(node).__name__, *([name, p] for name, value in fields if (p := _plain(value)))]
-
-
-def _is_docstring(node: Any) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    found, folder = _outline(module), _path(module).parent
+    named = sorted(path for path in folder.iterdir() if path.name in found.strings)
+    files = [sha256(path) for path in named if path.is_file()]
+    return hashlib.sha256(repr((found.digest, files)).encode()).hexdigest()
