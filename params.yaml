@@ -41,7 +41,7 @@ presets:
     vectors: random
     model: {width: 32, layers: {lstm: 1, transformer: 1}, dropout: 0.1}
     supervised:
-      epochs: 10
+      epochs: 6
       patience: 3
       learning_rate: 0.02
       anneal: true
@@ -62,6 +62,35 @@ presets:
     judge: {kind: facts}
     shards: {prune: 2, evaluate: 1}
     seeds: [0]
+    phrase:
+      coffee: {users: 6, dialogues: {train: 5, valid: 5, test: 20}, seed: 0}
+      orders: 50
+      simulation:
+        width: 32
+        dropout: 0.2
+        discount: 0.5
+        epochs: 1
+        steps_per_epoch: 80
+        patience: 3
+        learning_rate: 0.01
+        weight_decay: 0.01
+        clip: 1.0
+      real:
+        users: 8
+        words: 300
+        samples: 5
+        training:
+          width: 32
+          dropout: 0.2
+          discount: 0.0
+          epochs: 2
+          steps_per_epoch: 25
+          patience: 3
+          learning_rate: 0.01
+          weight_decay: 0.01
+          clip: 1.0
+      seeds: [0]
+    studies: all
     settings: all
     methods: all
     epochs_times: {3-shot: 2, similar: 4, dissimilar: 4}
@@ -103,6 +132,35 @@ presets:
       seed: 0
     shards: {prune: 2, evaluate: 1}
     seeds: [0]
+    phrase:
+      coffee: {users: 10, dialogues: {train: 5, valid: 40, test: 200}, seed: 0}
+      orders: 1000
+      simulation:
+        width: 64
+        dropout: 0.1
+        discount: 0.5
+        epochs: 1
+        steps_per_epoch: 80
+        patience: 3
+        learning_rate: 0.01
+        weight_decay: 0.01
+        clip: 1.0
+      real:
+        users: 52
+        words: 2000
+        samples: 5
+        training:
+          width: 64
+          dropout: 0.2
+          discount: 0.0
+          epochs: 15
+          steps_per_epoch: 12
+          patience: 3
+          learning_rate: 0.01
+          weight_decay: 0.01
+          clip: 1.0
+      seeds: [0, 1, 2, 3, 4]
+    studies: all
     settings: all
     methods: all
     epochs_times: {similar: 2, dissimilar: 2}
@@ -144,6 +202,35 @@ presets:
       seed: 0
     shards: {prune: 8, evaluate: 4}
     seeds: [0, 1, 2, 3, 4]
+    phrase:
+      coffee: {users: 10, dialogues: {train: 5, valid: 40, test: 200}, seed: 0}
+      orders: 1000
+      simulation:
+        width: 64
+        dropout: 0.1
+        discount: 0.5
+        epochs: 1
+        steps_per_epoch: 80
+        patience: 3
+        learning_rate: 0.01
+        weight_decay: 0.01
+        clip: 1.0
+      real:
+        users: 52
+        words: 5000
+        samples: 5
+        training:
+          width: 64
+          dropout: 0.2
+          discount: 0.0
+          epochs: 15
+          steps_per_epoch: 12
+          patience: 3
+          learning_rate: 0.01
+          weight_decay: 0.01
+          clip: 1.0
+      seeds: [0, 1, 2, 3, 4]
+    studies: all
     settings: all
     methods: all
     epochs_times: {}

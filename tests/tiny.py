@@ -34,6 +34,7 @@ OVERRIDES = {
     "shards": {"prune": 2, "evaluate": 1},
     "curves": {"methods": []},
     "resamples": 100,
+    "studies": ["persona"],
     "settings": ["full"],
     "methods": ["seq2seq-f", "cmaml"],
 }

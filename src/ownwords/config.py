@@ -165,6 +165,42 @@ class ReadyJudge(Section):
     model: str
 
 
+class Reinforce(Optimiser):
+    width: Count
+    dropout: Annotated[float, Number, Field(ge=0, lt=1)]
+    discount: Annotated[float, Number, Field(ge=0, le=1)]
+    epochs: Count
+    steps_per_epoch: Count
+    patience: Count
+
+
+class PerSplit(Section):
+    train: Count
+    valid: Count
+    test: Count
+
+
+class Coffee(Section):
+    users: Annotated[int, Field(ge=2, le=20)]
+    dialogues: PerSplit
+    seed: Whole
+
+
+class Real(Section):
+    users: Annotated[int, Field(ge=2)]
+    words: Count
+    samples: Count
+    training: Reinforce
+
+
+class Phrase(Section):
+    coffee: Coffee
+    orders: Count
+    simulation: Reinforce
+    real: Real
+    seeds: Annotated[tuple[Whole, ...], *Several]
+
+
 class Shards(Section):
     prune: Count
     evaluate: Count
@@ -197,6 +233,8 @@ class Preset(Section):
     judge: Annotated[FactsJudge | TrainedJudge | ReadyJudge, Field(discriminator="kind")]
     shards: Shards
     seeds: Annotated[tuple[Whole, ...], *Several]
+    phrase: Phrase
+    studies: Names
     settings: Names
     methods: Names
     epochs_times: dict[str, Count]

@@ -4,7 +4,13 @@ import pytest
 from ownwords.config import VocabularyLimit
 from ownwords.corpus.dialogue import Dialogue, Message
 from ownwords.corpus.episodes import Setting, hold_out, training_tasks
-from ownwords.corpus.prepared import load_dialogues, load_users, load_vocabulary, save_corpus
+from ownwords.corpus.prepared import (
+    choose_vocabulary,
+    load_dialogues,
+    load_users,
+    load_vocabulary,
+    save_corpus,
+)
 from ownwords.corpus.vectors import read_glove, read_hugging_face, standardise
 from ownwords.errors import OwnwordsError
 
@@ -21,7 +27,9 @@ CORPUS = {
 
 
 def test_a_prepared_corpus_comes_back_whole(tmp_path):
-    save_corpus(tmp_path, CORPUS, VocabularyLimit(words=3, splits="train"))
+    save_corpus(
+        tmp_path, CORPUS, choose_vocabulary(CORPUS, VocabularyLimit(words=3, splits="train"))
+    )
     assert load_dialogues(tmp_path, "train") == {
         "007": CORPUS["train"][1:],
         "b": CORPUS["train"][:1],
@@ -32,9 +40,9 @@ def test_a_prepared_corpus_comes_back_whole(tmp_path):
 
 
 @pytest.mark.parametrize(("splits", "known"), [("train", False), ("all", True)])
-def test_only_the_closed_vocabulary_holds_held_out_words(tmp_path, splits, known):
-    save_corpus(tmp_path, CORPUS, VocabularyLimit(words="all", splits=splits))
-    assert ("new" in load_vocabulary(tmp_path).words) == known
+def test_only_the_closed_vocabulary_holds_held_out_words(splits, known):
+    vocabulary = choose_vocabulary(CORPUS, VocabularyLimit(words="all", splits=splits))
+    assert ("new" in vocabulary.words) == known
 
 
 def test_the_held_out_dialogue_is_not_in_the_support():

@@ -118,7 +118,7 @@ def browser():
 
 def test_the_page_stands_alone_fits_a_phone_and_keeps_a_reply_as_text(plan, browser, tmp_path):
     arguments = plan.report.resolved()
-    stages = arguments["persona"]["runs"]["full"]["cmaml"][0]
+    stages = arguments["studies"]["persona"]["runs"]["full"]["cmaml"][0]
     stages["evaluate"] = [shutil.copytree(stages["evaluate"][0], tmp_path / "evaluate")]
     rows = pq.read_table(tmp_path / "evaluate" / TURNS.file).to_pylist()
     TURNS.save(tmp_path / "evaluate", [row | {"reply": ATTACK} for row in rows])

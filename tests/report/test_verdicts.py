@@ -109,7 +109,7 @@ def test_the_claims_read_the_papers_own_figures_the_right_way_round(tmp_path):
         "fails",  # Speaker-F has a higher C score than PAML with 15
         *["holds"] * 3,
     ]
-    text = str(verdict_blocks(verdicts, Published.load("persona").values))
+    text = str(verdict_blocks(verdicts, Published.load("persona").values, Results.styles))
     assert text.count("The paper's own figures go against") == 4
 
 

@@ -10,7 +10,7 @@ import tiny
 import torch
 
 from ownwords.corpus.episodes import Shard
-from ownwords.corpus.prepared import load_dialogues, load_users, save_corpus
+from ownwords.corpus.prepared import load_dialogues, load_users, load_vocabulary, save_corpus
 from ownwords.errors import OwnwordsError
 from ownwords.files import read_json
 from ownwords.learning.personal import Dose, Personaliser
@@ -62,7 +62,7 @@ def rewritten(corpus, split, folder):
         dialogues[0] = replace(dialogues[0], messages=dialogues[0].messages[::-1])
     flat = {name: [d for each in users.values() for d in each] for name, users in splits.items()}
     shutil.copytree(corpus, folder)
-    save_corpus(folder, flat, tiny.config().vocabulary)
+    save_corpus(folder, flat, load_vocabulary(corpus))
     return folder
 
 

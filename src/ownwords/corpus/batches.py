@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ownwords.corpus.vocabulary import END, Stream, next_words, turns
+from ownwords.corpus.vocabulary import Stream, next_words, turns
 
 STRANGER = -1
 """The user number of anyone who is not among the training users."""
@@ -23,6 +23,16 @@ class Layout(NamedTuple):
 
     source: Tensor  # [rows, columns] the item in each cell; padding repeats a real one
     cells: Tensor  # [N] the cell of each item, counted row by row
+
+    @classmethod
+    def of(cls, sizes: NDArray[np.integer], device: torch.device | str) -> "Layout":
+        """For rows that take `sizes` items each, in order."""
+        columns = np.arange(sizes.max())
+        real = columns < sizes[:, None]
+        source = np.where(real, (sizes.cumsum() - sizes)[:, None] + columns, 0)
+        return cls(
+            *(torch.as_tensor(each, device=device) for each in (source, np.flatnonzero(real)))
+        )
 
     def pad(self, items: Tensor) -> Tensor:
         """[N, ...] -> [rows, columns, ...]"""
@@ -42,6 +52,7 @@ class Batch(NamedTuple):
     turn: Tensor  # [N] the turn of each target
     previous: Tensor  # [N] where the word before each target stands in the flattened stream
     targets: Tensor  # [N]
+    personal: Tensor  # [N] whether each target is labelled a personal word
     by_turn: Layout  # [T, L]
     by_dialogue: Layout  # [D, Q]
 
@@ -56,20 +67,19 @@ def make_batch(
     device: torch.device | str = "cpu",
     users: Sequence[int] | None = None,
     both_speakers: bool = False,
+    personal: Sequence[NDArray[np.bool_]] = (),
 ) -> Batch:
+    """`personal` labels each position of each stream."""
+
     def tensor(values: NDArray[np.integer] | Sequence[int]) -> Tensor:
         return torch.as_tensor(values, dtype=torch.long).to(device, non_blocking=True)
 
-    def layout(sizes: NDArray[np.intp]) -> Layout:
-        columns = np.arange(sizes.max())
-        real = columns < sizes[:, None]
-        source = np.where(real, (sizes.cumsum() - sizes)[:, None] + columns, 0)
-        return Layout(tensor(source), tensor(np.flatnonzero(real)))
-
     width = max(map(len, streams))
-    padded = np.full((2, len(streams), width), END)
+    padded = np.zeros((3, len(streams), width), dtype=int)  # END is 0
     for row, stream in enumerate(streams):
-        padded[:, row, : len(stream)] = stream, next_words(stream)
+        padded[:2, row, : len(stream)] = stream, next_words(stream)
+    for row, labels in enumerate(personal):
+        padded[2, row, : len(labels) - 1] = labels[1:]
     found = [turns(stream, both_speakers) for stream in streams]
     starts, lengths = (np.concatenate(part) for part in zip(*found, strict=True))
     dialogue = np.repeat(np.arange(len(streams)), [len(each) for each, _ in found])
@@ -84,6 +94,7 @@ def make_batch(
         turn=tensor(turn),
         previous=tensor(previous),
         targets=tensor(padded[1].ravel()[previous]),
-        by_turn=layout(lengths),
-        by_dialogue=layout(np.array([each.sum() for _, each in found])),
+        personal=tensor(padded[2].ravel()[previous]).bool(),
+        by_turn=Layout.of(lengths, device),
+        by_dialogue=Layout.of(np.array([each.sum() for _, each in found]), device),
     )

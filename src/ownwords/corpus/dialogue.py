@@ -12,6 +12,8 @@ class Message(NamedTuple):
 
     text: str
     own: bool  # True if the modelled user says it, False if their partner does
+    personal: tuple[bool, ...] = ()  # for each word, where words are labelled
+    reward: float = 0.0  # what a reply earned
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Dialogue:
     def replies(self) -> list[str]:
         return [message.text for message in self.messages if message.own]
 
+    def before(self, turn: int) -> tuple[Message, ...]:
+        """The messages before the reply of that number."""
+        return self.messages[: [at for at, each in enumerate(self.messages) if each.own][turn]]
+
 
 Corpus = dict[Split, list[Dialogue]]
-"""Dialogues by split. A user belongs to one split, and has at least two dialogues."""
+"""Dialogues by split. In the persona study a user is in one split; in the phrase study, in all."""

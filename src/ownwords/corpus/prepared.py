@@ -15,11 +15,19 @@ from ownwords.corpus.vocabulary import Stream, Vocabulary
 from ownwords.files import read_json, write_json
 
 FORMAT_VERSION = 1
+_MESSAGE = pa.struct(
+    {
+        "text": pa.string(),
+        "own": pa.bool_(),
+        "personal": pa.list_(pa.bool_()),
+        "reward": pa.float64(),
+    }
+)
 SCHEMA = pa.schema(
     {
         "user": pa.string(),
         "persona": pa.list_(pa.string()),
-        "messages": pa.list_(pa.struct({"text": pa.string(), "own": pa.bool_()})),
+        "messages": pa.list_(_MESSAGE),
         "stream": pa.list_(pa.int32()),
     }
 )
@@ -28,10 +36,13 @@ Users = dict[str, list[Stream]]
 """Each user's dialogues in the order of the corpus, with the users sorted by id."""
 
 
-def save_corpus(folder: Path, corpus: Corpus, limit: VocabularyLimit, **about: Any) -> None:
-    """Choose the vocabulary and write the corpus. `about` goes into its summary."""
+def choose_vocabulary(corpus: Corpus, limit: VocabularyLimit) -> Vocabulary:
     counted = corpus["train"] if limit.splits == "train" else chain(*corpus.values())
-    vocabulary = Vocabulary.count(counted, None if limit.words == "all" else limit.words)
+    return Vocabulary.count(counted, None if limit.words == "all" else limit.words)
+
+
+def save_corpus(folder: Path, corpus: Corpus, vocabulary: Vocabulary, **about: Any) -> None:
+    """`about` goes into the corpus's summary."""
     splits = {}
     for split, dialogues in corpus.items():
         splits[split] = {
@@ -73,6 +84,9 @@ def load_dialogues(folder: Path, split: Split) -> dict[str, list[Dialogue]]:
     table = pq.ParquetFile(folder / f"{split}.parquet").read(["user", "persona", "messages"])
     users = defaultdict(list)
     for row in table.to_pylist():
-        messages = tuple(Message(**message) for message in row["messages"])
+        messages = tuple(
+            Message(**message | {"personal": tuple(message["personal"])})
+            for message in row["messages"]
+        )
         users[row["user"]].append(Dialogue(row["user"], tuple(row["persona"]), messages))
     return dict(sorted(users.items()))

@@ -37,11 +37,14 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._symbols)
 
+    def numbers(self, text: str) -> list[int]:
+        return [self._numbers.get(word, UNKNOWN) for word in text.split()]
+
     def encode(self, messages: Iterable[Message]) -> Stream:
         stream = []
         for message in messages:
             stream.append(OWN if message.own else PARTNER)
-            stream += [self._numbers.get(word, UNKNOWN) for word in message.text.split()]
+            stream += self.numbers(message.text)
         return np.array(stream, dtype=np.int32)
 
     def decode(self, numbers: Iterable[int]) -> str:

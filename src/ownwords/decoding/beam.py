@@ -32,7 +32,7 @@ def beam_search(step: Step, context: State, state: State, options: Decode) -> li
     scores = torch.zeros(turns, 1, dtype=torch.float64, device=device)  # [T, K]
     for length in range(options.max_words + 1):
         log_probabilities, state = step(context, state, prefixes[..., -1])
-        _forbid(log_probabilities, length, options.max_words)
+        forbid(log_probabilities, length, options.max_words)
         scores, parents, words = _extend(scores, log_probabilities, options.beam)
         rows = torch.arange(len(open_turns), device=device)
         prefixes = torch.cat([prefixes[rows[:, None], parents], words[..., None]], -1)
@@ -56,7 +56,7 @@ def beam_search(step: Step, context: State, state: State, options: Decode) -> li
     return [[word for word in reply if word != END] for reply in replies.tolist()]
 
 
-def _forbid(log_probabilities: Tensor, length: int, max_words: int) -> None:
+def forbid(log_probabilities: Tensor, length: int, max_words: int) -> None:
     log_probabilities[..., [UNKNOWN, PARTNER, OWN]] = -torch.inf
     if length == 0:
         log_probabilities[..., END] = -torch.inf

@@ -55,7 +55,7 @@ class _State(TypedDict):
     curve: list[Point]
 
 
-def perplexity(totals: Iterable[tuple[float, int]]) -> float:
+def perplexity(totals: Iterable[tuple[float, float]]) -> float:
     """From (summed loss, targets) pairs; infinite for a model that has diverged."""
     loss, targets = map(sum, zip(*totals, strict=True))
     return math.exp(loss / targets) if loss / targets < 700 else math.inf
@@ -78,7 +78,7 @@ def train(
     objective: Objective[Task],
     optimiser: Optimiser,
     workers: Workers,
-    checkpoint: Checkpoint,
+    checkpoint: Checkpoint | None,
     *,
     epochs: int,
     patience: int,
@@ -89,12 +89,11 @@ def train(
     With `anneal`, the learning rate falls in a straight line to zero at the end of `epochs`.
     """
     weights = _copy(weights)
-    state = checkpoint.load(
-        _State(
-            step=0, weights=weights, moments=zero_moments(weights), best={}, losses=[], curve=[]
-        ),
-        workers.device,
+    state = _State(
+        step=0, weights=weights, moments=zero_moments(weights), best={}, losses=[], curve=[]
     )
+    if checkpoint:
+        state = checkpoint.load(state, workers.device)
     weights, per_epoch = state["weights"], len(objective.steps(0))
     progress = Progress("steps", epochs * per_epoch, state["step"])
     while state["step"] < epochs * per_epoch and _epochs_since_best(state["curve"]) < patience:
@@ -112,7 +111,8 @@ def train(
                 _add_point(state, state["step"] / per_epoch)
             if position == per_epoch:
                 _end_epoch(state, objective.validate(weights, workers))
-            checkpoint.offer(state)
+            if checkpoint:
+                checkpoint.offer(state)
             progress.advance()
     return state["best"], state["curve"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ownwords.corpus.nli import VERDICTS
-from ownwords.metrics.measure import Measure, mean, ratio
+from ownwords.metrics.measure import Measure, by_user, mean
 from ownwords.metrics.rows import JUDGED
 
 Verdicts = Mapping[tuple[str, str], int]
@@ -24,8 +24,7 @@ def c_score(rows: pd.DataFrame, verdicts: Verdicts, column: str = "reply") -> Me
         sum(verdicts[reply, sentence] for sentence in persona)
         for reply, persona in zip(rows[column], rows["persona"], strict=True)
     ]
-    users = pd.Series(sums, rows.index).groupby(rows["user"])
-    return ratio(users.sum(), users.size())
+    return by_user(rows, sums)
 
 
 def accuracy(true: Sequence[int], found: Sequence[int]) -> Measure:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
@@ -69,6 +70,12 @@ def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Measure:
 
 def mean(values: ArrayLike) -> Measure:
     return ratio(values, np.ones(np.shape(values)))
+
+
+def by_user(rows: pd.DataFrame, values: ArrayLike) -> Measure:
+    """The mean of `values`, one for each of the `rows`, which name their `user`."""
+    groups = pd.Series(np.asarray(values, float), rows.index).groupby(rows["user"])
+    return ratio(groups.sum(), groups.size())
 
 
 def pair_mean(pairs: Floats) -> Measure:

@@ -77,6 +77,25 @@ JUDGED = Rows(
 """Each distinct pair of a reply and a persona sentence."""
 
 
+REPLIES = Rows(
+    "replies.parquet",
+    pa.schema(
+        _TURN | {"sample": pa.int64(), "reply": pa.string(), "personal": pa.list_(pa.bool_())}
+    ),
+    (*_TURN, "sample"),
+)
+"""The phrase study's replies to held-out turns, with the gate of each word."""
+
+ORDERS = Rows(
+    "orders.parquet",
+    pa.schema(
+        {"user": pa.string(), "order": pa.int64(), "reward": pa.float64(), "success": pa.bool_()}
+    ),
+    ("user", "order"),
+)
+"""Each order that was taken online."""
+
+
 def load_turns(
     shards: Iterable[Path], dialogues: Mapping[str, list[Dialogue]], kind: Rows = TURNS
 ) -> "pd.DataFrame":

@@ -1,10 +1,12 @@
 """Metrics of the replies that a model writes. Rows hold `user`, `reply` and the `reference`."""
 
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 from sacrebleu.metrics.bleu import BLEU
 
-from ownwords.metrics.measure import Floats, Measure, ratio
+from ownwords.metrics.measure import Floats, Measure, by_user
 
 ORDER = 4
 
@@ -15,34 +17,40 @@ def bleu_signature() -> str:
     return str(metric.get_signature())
 
 
-def _bleu_statistics(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def _bleu_statistics(rows: pd.DataFrame, by: list[str], order: int) -> pd.DataFrame:
     """For each group: both lengths, then the matches and the totals of each order."""
-    metric = BLEU(force=True)  # the text is split into words already, which sacrebleu warns of
-    statistics = {}
-    for key, group in rows.groupby(by):
-        score = metric.corpus_score(group["reply"].tolist(), [group["reference"].tolist()])
-        statistics[key] = [score.sys_len, score.ref_len, *score.counts, *score.totals]
-    return pd.DataFrame(statistics.values(), pd.MultiIndex.from_tuples(statistics, names=by))
+    metric = BLEU(max_ngram_order=order, effective_order=True)  # which changes no count
+
+    @cache
+    def of(reply: str, reference: str) -> list[int]:
+        score = metric.sentence_score(reply, [reference])
+        return [score.sys_len, score.ref_len, *score.counts, *score.totals]
+
+    each = pd.DataFrame(map(of, rows["reply"], rows["reference"]), rows.index)
+    return each.groupby([rows[column] for column in by]).sum()
 
 
 def _bleu_of(statistics: Floats, smoothing: str) -> Floats:
+    order = (statistics.shape[1] - 2) // 2
+    compute = partial(BLEU.compute_bleu, smooth_method=smoothing, max_ngram_order=order)
     return np.array(
         [
-            BLEU.compute_bleu(rest[:ORDER], rest[ORDER:], written, wanted, smoothing).score
+            compute(rest[:order], rest[order:], written, wanted).score
             for written, wanted, *rest in statistics.astype(int).tolist()
         ]
     )
 
 
+def corpus_bleu(rows: pd.DataFrame, order: int = ORDER) -> Measure:
+    users = _bleu_statistics(rows, ["user"], order).to_numpy()
+    return Measure(len(users), lambda counts: _bleu_of(counts @ users, "exp"))
+
+
 def bleu(rows: pd.DataFrame) -> dict[str, Measure]:
-    """Corpus BLEU, and the paper's kind: the mean of each dialogue's unsmoothed BLEU."""
-    dialogues = _bleu_statistics(rows, ["user", "dialogue"])
-    users = dialogues.groupby("user").sum().to_numpy()
-    each = pd.Series(_bleu_of(dialogues.to_numpy(), "none"), dialogues.index).groupby("user")
-    return {
-        "bleu": Measure(len(users), lambda counts: _bleu_of(counts @ users, "exp")),
-        "bleu_per_dialogue": ratio(each.sum(), each.size()),
-    }
+    """Corpus BLEU, and the CMAML paper's kind: the mean of each dialogue's unsmoothed BLEU."""
+    dialogues = _bleu_statistics(rows, ["user", "dialogue"], ORDER)
+    each = by_user(dialogues.reset_index(), _bleu_of(dialogues.to_numpy(), "none"))
+    return {"bleu": corpus_bleu(rows), "bleu_per_dialogue": each}
 
 
 def distinct(rows: pd.DataFrame, order: int) -> Measure:
@@ -68,5 +76,4 @@ def distinct(rows: pd.DataFrame, order: int) -> Measure:
 
 
 def reply_length(rows: pd.DataFrame) -> Measure:
-    words = rows["reply"].map(lambda reply: len(reply.split())).groupby(rows["user"])
-    return ratio(words.sum(), words.size())
+    return by_user(rows, [len(reply.split()) for reply in rows["reply"]])

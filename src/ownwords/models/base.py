@@ -1,4 +1,4 @@
-"""What every dialogue model offers, and the word table that they all use.
+"""What every dialogue model offers, and the word table that most use.
 
 Shapes are those of `corpus.batches`, with W the width, V the vocabulary and K the beam.
 """
@@ -64,6 +64,35 @@ class Words(nn.Module):
 
 
 class DialogueModel(nn.Module, ABC):
+    """Built from a `Shape`."""
+
+    @abstractmethod
+    def forward(self, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Tensor:
+        """[N] the negative log-likelihood of each target."""
+
+    @abstractmethod
+    def start(self, batch: Batch) -> tuple[State, State]:
+        """To write each turn: its fixed context [T, ...], and the decoder's state [T, 1, ...]."""
+
+    @abstractmethod
+    def step(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
+        """Read `words` [T, K]; give the next word's log-probabilities [T, K, V], and the state."""
+
+    def drawing_step(
+        self, context: State, state: State, words: Tensor, generator: torch.Generator
+    ) -> tuple[Tensor, State]:
+        """`step` for sampling. A model with a hidden choice draws that first."""
+        return self.step(context, state, words)
+
+    @staticmethod
+    def gates_of(state: State, words: Tensor) -> Tensor:
+        """[T, K] whether each of the `words` that follow `state` comes from a personal part."""
+        return torch.zeros_like(words, dtype=torch.bool)
+
+
+class TiedModel(DialogueModel):
+    """One whose embeddings are its output layer too."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.words = Words(shape.words, shape.width)
@@ -76,11 +105,3 @@ class DialogueModel(nn.Module, ABC):
     @abstractmethod
     def outputs(self, batch: Batch, dropout: Dropout) -> Tensor:
         """[N, W] what the output layer reads to predict each target."""
-
-    @abstractmethod
-    def start(self, batch: Batch) -> tuple[State, State]:
-        """To write each turn: its fixed context [T, ...], and the decoder's state [T, 1, ...]."""
-
-    @abstractmethod
-    def step(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
-        """Read `words` [T, K]; give the next word's log-probabilities [T, K, V], and the state."""

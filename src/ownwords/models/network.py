@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from ownwords.corpus.batches import Batch
-from ownwords.models.base import NO_DROPOUT, DialogueModel, Dropout, Shape
+from ownwords.models.base import NO_DROPOUT, DialogueModel, Dropout, Shape, TiedModel
 
 T = TypeVar("T")
 Weights = dict[str, Tensor]
@@ -40,7 +40,7 @@ class Network:
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(seed)
             model = self._build(self.shape)
-        if vectors is not None:
+        if vectors is not None and isinstance(model, TiedModel):
             model.words.adopt(vectors)
         return {name: weight.detach() for name, weight in model.named_parameters()}
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ownwords.corpus.batches import Batch
-from ownwords.models.base import NO_DROPOUT, DialogueModel, Dropout, Shape, State
+from ownwords.models.base import NO_DROPOUT, Dropout, Shape, State, TiedModel
 from ownwords.models.lstm import Lstm
 
 
@@ -22,7 +22,7 @@ class Attention(nn.Module):
         return torch.tanh(self.join(torch.cat([hidden, scores.softmax(-1) @ memory], -1)))
 
 
-class Seq2Seq(DialogueModel):
+class Seq2Seq(TiedModel):
     def __init__(self, shape: Shape, extra_inputs: int = 0) -> None:
         super().__init__(shape)
         width = shape.width

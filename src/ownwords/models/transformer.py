@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ownwords.corpus.batches import Batch
 from ownwords.corpus.vocabulary import OWN, PARTNER
-from ownwords.models.base import EMBEDDING_SCALE, NO_DROPOUT, DialogueModel, Dropout, Shape, State
+from ownwords.models.base import EMBEDDING_SCALE, NO_DROPOUT, Dropout, Shape, State, TiedModel
 
 HEADS = 4
 
@@ -62,7 +62,7 @@ class Stack(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
 
 
-class Transformer(DialogueModel):
+class Transformer(TiedModel):
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.encoder, self.decoder = Stack(shape, attentions=1), Stack(shape, attentions=2)

@@ -1,9 +1,12 @@
 """The artifacts of a run, as they are being planned."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from ownwords.config import Config
+from ownwords.config import Config, Generated
+from ownwords.corpus.sources import checksums
+from ownwords.errors import OwnwordsError
 from ownwords.pipeline.artifact import Artifact
 
 
@@ -26,3 +29,34 @@ class Graph:
         modules = (f"ownwords.stages.{module or stage}", *uses)
         artifact = Artifact(self.config.preset, stage, label, arguments, modules, shards)
         return self.artifacts.setdefault(artifact.folder, artifact)
+
+    def corpus(self) -> Artifact:
+        corpus, vocabulary = self.config.corpus, self.config.vocabulary
+        if isinstance(corpus, Generated):
+            return self.add("generate", "personas", corpus=corpus, vocabulary=vocabulary)
+        return self.add(
+            "corpus", corpus.name, checksums=checksums(corpus.name), vocabulary=vocabulary
+        )
+
+
+def of_stage(
+    runs: dict[str, dict[str, dict[int, dict[str, Artifact]]]], stage: str
+) -> dict[str, Any]:
+    return {
+        setting: {
+            name: {seed: run[stage] for seed, run in seeds.items() if stage in run}
+            for name, seeds in methods.items()
+        }
+        for setting, methods in runs.items()
+    }
+
+
+def check(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise OwnwordsError(f"`{key}` names {', '.join(unknown)}. Choose from {', '.join(known)}.")
+
+
+def chosen(key: str, names: Collection[str], known: Collection[str]) -> list[str]:
+    """Those that `names` pick, in the order of `known`."""
+    check(key, names, ["all", *known])
+    return [name for name in known if name in names or "all" in names]

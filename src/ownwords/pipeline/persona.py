@@ -1,37 +1,40 @@
 """The plan of the persona study: CMAML and the methods that it is compared with."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Sequence
 from typing import Any
 
-from ownwords.config import FactsJudge, Generated
+from ownwords.config import FactsJudge
 from ownwords.corpus.hub import folder_checksums
 from ownwords.corpus.sources import checksums
-from ownwords.errors import OwnwordsError
 from ownwords.methods.table import FULL, METHODS, SETTINGS
 from ownwords.pipeline.artifact import Artifact
-from ownwords.pipeline.graph import Graph
+from ownwords.pipeline.graph import Graph, check, chosen, of_stage
 
 Run = dict[str, Artifact]
 """The artifacts of one method in one setting under one seed, by stage."""
 
 
-class PersonaStudy:
-    def __init__(self, graph: Graph) -> None:
+def plan_persona(graph: Graph, settings: Sequence[str], methods: Sequence[str]) -> dict[str, Any]:
+    """Add the study's artifacts to the graph, and return what its report is made from."""
+    return _Study(graph, settings, methods).plan()
+
+
+class _Study:
+    def __init__(self, graph: Graph, settings: Sequence[str], methods: Sequence[str]) -> None:
         config = graph.config
         self._config, self._add = config, graph.add
-        self._settings = _chosen("settings", config.settings, SETTINGS)
-        self._methods = _chosen("methods", config.methods, METHODS)
+        self._settings = settings
+        self._methods = methods
         adapting = [name for name, method in METHODS.items() if method.adapts]
-        self._swept = _chosen("curves.methods", config.curves.methods, adapting)
-        _check("curves.setting", [config.curves.setting], SETTINGS)
-        _check("epochs_times", config.epochs_times, SETTINGS)
+        self._swept = chosen("curves.methods", config.curves.methods, adapting)
+        check("curves.setting", [config.curves.setting], SETTINGS)
+        check("epochs_times", config.epochs_times, SETTINGS)
         capped = [name for name, setting in SETTINGS.items() if setting.shots]
-        _check("reuse_full_training", config.reuse_full_training, capped)
-        self._corpus = self._plan_corpus()
+        check("reuse_full_training", config.reuse_full_training, capped)
+        self._corpus = graph.corpus()
         self._vectors = self._plan_vectors()
 
     def plan(self) -> dict[str, Any]:
-        """Add the study's artifacts to the graph, and return what its report is made from."""
         config = self._config
         runs = {
             setting: {
@@ -61,8 +64,8 @@ class PersonaStudy:
             "persona",
             corpus=self._corpus,
             settings={name: SETTINGS[name] for name in self._settings},
-            evaluations=_of_stage(runs, "evaluate"),
-            sweeps=_of_stage(runs, "sweep"),
+            evaluations=of_stage(runs, "evaluate"),
+            sweeps=of_stage(runs, "sweep"),
             judge=judge,
             consistency=consistency,
             options=config.evaluate,
@@ -71,14 +74,6 @@ class PersonaStudy:
         summaries = {name: METHODS[name].summary for name in self._methods}
         inputs = {"corpus": self._corpus, "judge": judge, "scores": scores}
         return {**inputs, "runs": runs, "summaries": summaries}
-
-    def _plan_corpus(self) -> Artifact:
-        corpus, vocabulary = self._config.corpus, self._config.vocabulary
-        if isinstance(corpus, Generated):
-            return self._add("generate", "personas", corpus=corpus, vocabulary=vocabulary)
-        return self._add(
-            "corpus", corpus.name, checksums=checksums(corpus.name), vocabulary=vocabulary
-        )
 
     def _plan_vectors(self) -> Artifact | None:
         source = self._config.vectors
@@ -185,24 +180,3 @@ class PersonaStudy:
             patience=schedule.patience,
         )
         return run
-
-
-def _of_stage(runs: dict[str, dict[str, dict[int, Run]]], stage: str) -> dict[str, Any]:
-    return {
-        setting: {
-            name: {seed: run[stage] for seed, run in seeds.items() if stage in run}
-            for name, seeds in methods.items()
-        }
-        for setting, methods in runs.items()
-    }
-
-
-def _check(key: str, names: Iterable[str], known: Collection[str]) -> None:
-    if unknown := [name for name in names if name not in known]:
-        raise OwnwordsError(f"`{key}` names {', '.join(unknown)}. Choose from {', '.join(known)}.")
-
-
-def _chosen(key: str, names: Collection[str], known: Collection[str]) -> list[str]:
-    """Those that `names` pick, in the order of `known`."""
-    _check(key, names, ["all", *known])
-    return [name for name in known if name in names or "all" in names]

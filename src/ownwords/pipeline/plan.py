@@ -1,21 +1,49 @@
 """Every artifact of a run, and the parameters that go into each."""
 
 from ownwords.config import Config
+from ownwords.errors import OwnwordsError
+from ownwords.methods import phrase, table
 from ownwords.pipeline.artifact import Job
-from ownwords.pipeline.graph import Graph
-from ownwords.pipeline.persona import PersonaStudy
+from ownwords.pipeline.graph import Graph, chosen
+from ownwords.pipeline.persona import plan_persona
+from ownwords.pipeline.phrase import plan_phrase
 
 NO_EFFECT_ON_RESULTS = {"shards", "checkpoint_seconds"}
+
+STUDIES = {
+    "persona": (plan_persona, table.SETTINGS, table.METHODS),
+    "phrase": (plan_phrase, phrase.SETTINGS, phrase.METHODS),
+}
 
 
 class Plan:
     def __init__(self, config: Config) -> None:
         graph = Graph(config)
         self.config, self.artifacts = config, graph.artifacts
+        settings = chosen(
+            "settings", config.settings, [s for _, own, _ in STUDIES.values() for s in own]
+        )
+        methods = chosen(
+            "methods", config.methods, [m for _, _, own in STUDIES.values() for m in own]
+        )
+        studies = {}
+        for name in chosen("studies", config.studies, STUDIES):
+            plan, own_settings, own_methods = STUDIES[name]
+            mine = (
+                [s for s in settings if s in own_settings],
+                [m for m in methods if m in own_methods],
+            )
+            if all(mine):
+                studies[name] = plan(graph, *mine)
+        if not studies:
+            raise OwnwordsError(
+                "None of the chosen `studies` has both one of the `settings` and one of the "
+                "`methods`, so there is nothing to run. docs/ lists which belong together."
+            )
         self.report = graph.add(
             "report",
             config.preset,
-            persona=PersonaStudy(graph).plan(),
+            studies=studies,
             parameters=config.model_dump(mode="json", exclude=NO_EFFECT_ON_RESULTS),
             everything=list(graph.artifacts.values()),
         )

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ownwords.report.document import Block, Entry, Table, Text
-from ownwords.report.results import STYLES, Where
+from ownwords.report.document import Block, Entry, Table
+from ownwords.report.results import STYLES, Style, Where
 from ownwords.report.tables import ScoreTable
 from ownwords.report.verdicts import Outcome, Tested, Verdict
 
@@ -15,7 +15,7 @@ METHOD = (
     "A claim **holds** if every comparison behind it is significant in its favour, **fails** if "
     "one is significant against it, and is otherwise **inconclusive**. Differences are paired by "
     "user. Their 95% intervals cover the choice of users and, with several seeds, of seed; "
-    "p-values are corrected for all comparisons together (Benjamini–Hochberg, 5%), and "
+    "p-values are corrected for all of a study's comparisons (Benjamini–Hochberg, 5%), and "
     "intervals are not."
 )
 
@@ -24,9 +24,13 @@ class Study(NamedTuple):
     """One study's part of the report."""
 
     name: str
+    title: str
+    scope: str  # what the scores were measured on
+    headlines: Sequence[str]
     blocks: Sequence[Block]
     tables: Sequence[ScoreTable]
     verdicts: Sequence[Verdict]
+    corpora: Mapping[str, Any]  # their summaries
 
 
 def tally(verdicts: Sequence[Verdict]) -> str:
@@ -38,7 +42,9 @@ def tally(verdicts: Sequence[Verdict]) -> str:
     )
 
 
-def verdict_blocks(verdicts: Sequence[Verdict], published: Mapping[Where, float]) -> list[Block]:
+def verdict_blocks(
+    verdicts: Sequence[Verdict], published: Mapping[Where, float], styles: Mapping[str, Style]
+) -> list[Block]:
     def notes(verdict: Verdict) -> tuple[str, ...]:
         against = sum(each.contradicted_by(published) for each in verdict.claim.comparisons)
         total = len(verdict.claim.comparisons)
@@ -46,18 +52,21 @@ def verdict_blocks(verdicts: Sequence[Verdict], published: Mapping[Where, float]
         return (note,) if against else ()
 
     rows = [
-        [Entry(f"{number}. {each.claim.text}", notes(each)), _outcome(each), _evidence(each)]
+        [
+            Entry(f"{number}. {each.claim.text}", notes(each)),
+            _outcome(each),
+            _evidence(each, styles),
+        ]
         for number, each in enumerate(verdicts, 1)
     ]
     details = [
-        [str(number), _name(each), *_figures(each), each.outcome]
+        [str(number), _name(each), *_figures(each, styles), each.outcome]
         for number, verdict in enumerate(verdicts, 1)
         for each in verdict.tested
     ]
     header = ["Claim", "Comparison", "Difference", "95% interval", "p", "Seeds", "Outcome"]
     return [
         Table(["Claim", "Verdict", "Its weakest comparison"], rows, prose=True),
-        Text(METHOD),
         *([Table(header, details, prose=True, folded="Every comparison")] if details else []),
     ]
 
@@ -84,10 +93,10 @@ def _outcome(verdict: Verdict) -> Entry:
     return Entry(f"**{verdict.outcome}**", (note,))
 
 
-def _evidence(verdict: Verdict) -> Entry:
+def _evidence(verdict: Verdict, styles: Mapping[str, Style]) -> Entry:
     if not verdict.tested:
         return Entry(verdict.reason)
-    value, interval, p, seeds = _figures(verdict.weakest)
+    value, interval, p, seeds = _figures(verdict.weakest, styles)
     return Entry(f"{_name(verdict.weakest)}: {value}", (f"{interval}; p {p}; seeds: {seeds}",))
 
 
@@ -97,7 +106,7 @@ def _name(tested: Tested) -> str:
     return f"{STYLES[tested.comparison.metric].title}{where}, {tested.comparison.label}"
 
 
-def _figures(tested: Tested) -> list[str]:
-    style, (value, low, high, p, seeds) = STYLES[tested.comparison.metric], tested.difference
+def _figures(tested: Tested, styles: Mapping[str, Style]) -> list[str]:
+    style, (value, low, high, p, seeds) = styles[tested.comparison.metric], tested.difference
     shown = "under 0.001" if p < 0.001 else f"{p:.3f}"
     return [style.show(value, "+"), style.interval(low, high), shown, str(seeds)]

@@ -1,6 +1,6 @@
 """What a run was made from, and on what."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -21,14 +21,15 @@ def data_statement(corpus: Any) -> str:
         for split, official in corpus["official_dialogues"].items()
         if (held := corpus["dialogues_in_files"][split]) != official
     ]
-    source = f"The data is {corpus['name']} (Zhang et al. 2018), split by user as in PAML."
+    source = f"The data is {corpus['name']} (Zhang et al. 2018), with users as in PAML."
     return f"{source} **This copy has {' and '.join(partial)}.**" if partial else source
 
 
-def provenance(corpus: Any, jobs: Sequence[Any], parameters: Any) -> list[Block]:
+def provenance(corpora: Mapping[str, Any], jobs: Sequence[Any], parameters: Any) -> list[Block]:
     """`jobs` are the stamps of all jobs behind the report."""
     splits = [
-        [split, *(f"{counts[what]:,}" for what in ("users", "dialogues", "turns"))]
+        [name, split, *(f"{counts[what]:,}" for what in ("users", "dialogues", "turns"))]
+        for name, corpus in corpora.items()
         for split, counts in corpus["splits"].items()
     ]
     table = pd.DataFrame(jobs)
@@ -49,7 +50,7 @@ def provenance(corpus: Any, jobs: Sequence[Any], parameters: Any) -> list[Block]
     }
     return [
         Heading("Provenance"),
-        Table(["Split", "Users", "Dialogues", "Turns"], splits),
+        Table(["Corpus", "Split", "Users", "Dialogues", "Turns"], splits),
         Table(["Stage", "Jobs", "Minutes elapsed", "Processor minutes"], times),
         Text("Elapsed time is that in which any job of the stage was running; stages overlap."),
         Text(f"Hardware: {'; '.join(sorted(set(table['hardware'])))}."),

@@ -55,3 +55,27 @@ persona:
       ataml: [74.46, 0.00, 0.55]
       cmaml-minus: [52.79, 0.02, 1.22]
       cmaml: [56.40, 0.04, 1.18]
+phrase:
+  source: >-
+    Mo, Zhang, Yang and Fung, "Fine Grained Knowledge Transfer for Personalized Task-oriented
+    Dialogue Systems", Table 2
+  setup: {users: 10, train: 5, test: 200, orders: 1000, seeds: 5, real_users: 52}
+  settings:
+    simulation:
+      metrics: [bleu, reward, success_rate, slot_error]
+      s2s: [0.5931, 0.8478, 0.6667, 0.0708]
+      st-s2s: [0.4297, 0.4485, 0.5310, 0.4103]
+      st-e-s2s: [0.5856, 1.0121, 0.7691, 0.0627]
+      pt-s2s: [0.6685, 1.1493, 0.7945, 0.0638]
+      hred: [0.6575, 1.1187, 0.8095, 0.0862]
+      st-hred: [0.5058, 0.7860, 0.7199, 0.3763]
+      pt-hred: [0.7193, 1.5247, 0.9587, 0.0405]
+    real:
+      metrics: [bleu]
+      s2s: [0.1278]
+      st-s2s: [0.1411]
+      st-e-s2s: [0.1513]
+      pt-s2s: [0.1609]
+      hred: [0.1387]
+      st-hred: [0.1477]
+      pt-hred: [0.1588]

@@ -41,6 +41,10 @@ STYLES = {
     "delta_score_zeroed": Style("Δ score, zeroed", 2),
     "mask_density": Style("Mask density", 3),
     "mask_overlap": Style("Mask overlap", 4),
+    "reward": Style("Reward", 4),
+    "success_rate": Style("Success rate", 4),
+    "slot_error": Style("Slot error", 4, better=-1),
+    "leak_rate": Style("Leak rate", 4, better=-1),
     "accuracy": Style("Accuracy", 3),
 }
 
@@ -59,6 +63,8 @@ class Score(NamedTuple):
 
 
 class Results(dict[Where, Score]):
+    styles = STYLES
+
     @classmethod
     def load(cls, folder: Path, study: str) -> "Results":
         place = ["setting", "method", "metric"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ownwords.report.document import Block, Entry, Heading, Table, Text
-from ownwords.report.results import STYLES, Results, Where
+from ownwords.report.results import Results, Where
 
 DEGENERATE = "† Degenerate: pruning left a layer of some user's private network without edges."
 _LATEX = {
@@ -89,17 +89,20 @@ class ScoreTable:
 
     def _header(self) -> list[str]:
         several = len(self.settings) > 1
-        return ["Method", *(f"{s}: " * several + STYLES[m].title for s, m in self._shape()[0])]
+        return [
+            "Method",
+            *(f"{s}: " * several + self.results.styles[m].title for s, m in self._shape()[0]),
+        ]
 
     def _value(self, where: Where) -> str:
-        score, style = self.results.get(where), STYLES[where[2]]
+        score, style = self.results.get(where), self.results.styles[where[2]]
         if score is None:
             return "–"
         spread = f" ± {style.show(score.spread())}" if len(score.by_seed) > 1 else ""
         return style.show(score.value) + spread + " †" * self.results.degenerate(*where[:2])
 
     def _entry(self, where: Where) -> Entry:
-        score, style, notes = self.results.get(where), STYLES[where[2]], []
+        score, style, notes = self.results.get(where), self.results.styles[where[2]], []
         if score and score.low != score.high:
             notes.append(style.interval(score.low, score.high))
         if where in self.published:
@@ -107,7 +110,11 @@ class ScoreTable:
         return Entry(self._value(where), tuple(notes))
 
     def _brief(self, where: Where) -> str:
-        score, style, text = self.results.get(where), STYLES[where[2]], self._value(where)
+        score, style, text = (
+            self.results.get(where),
+            self.results.styles[where[2]],
+            self._value(where),
+        )
         if score and score.low != score.high:
             text += f" [{style.show(score.low)}, {style.show(score.high)}]"
         return text + (f" ({self._published(where)})" if where in self.published else "")

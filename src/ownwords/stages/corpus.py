@@ -2,7 +2,7 @@
 
 from ownwords.config import VocabularyLimit
 from ownwords.corpus.personachat import OFFICIAL_DIALOGUES, read_personachat
-from ownwords.corpus.prepared import save_corpus
+from ownwords.corpus.prepared import choose_vocabulary, save_corpus
 from ownwords.corpus.sources import locate
 from ownwords.stages.workspace import Workspace
 
@@ -12,7 +12,7 @@ def run(space: Workspace, *, checksums: dict[str, str], vocabulary: VocabularyLi
     save_corpus(
         space.out,
         corpus,
-        vocabulary,
+        choose_vocabulary(corpus, vocabulary),
         name="Persona-Chat",
         generated=False,
         checksums=checksums,

@@ -47,7 +47,7 @@ def differences(parameters: Any, corpus: Any, unknown_rate: float, paper: Publis
     if reused := parameters["reuse_full_training"]:
         names = " and ".join(f"`{setting}`" for setting in reused)
         items.append(f"**{names} reuse the training of `full`**, and cap only the adaptation.")
-    return [Heading("How this run differs from the paper"), Bullets(items)]
+    return [Heading("How this run differs from the paper", 3), Bullets(items)]
 
 
 def settings_table(tasks: Mapping[str, Any]) -> list[Block]:
@@ -89,7 +89,7 @@ def judge_section(judge: Path | None, results: Results, setting: str) -> list[Bl
         f"As a yardstick, the true replies have a C score of **{style.show(human.value)}** "
         f"({style.interval(human.low, human.high)})."
     )
-    heading = Heading("The judge")
+    heading = Heading("The judge", 3)
     if judge is None:
         return [
             heading,

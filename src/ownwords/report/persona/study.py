@@ -7,8 +7,8 @@ from typing import Any
 from ownwords.corpus.prepared import load_dialogues, load_summary
 from ownwords.files import read_json
 from ownwords.metrics.text import bleu_signature
-from ownwords.report.document import Block, Bullets, Heading, Text
-from ownwords.report.findings import Study, tally, verdict_blocks
+from ownwords.report.document import Block, Heading, Text
+from ownwords.report.findings import Study, verdict_blocks
 from ownwords.report.persona import figures, setup
 from ownwords.report.persona.claims import cmaml_claims
 from ownwords.report.persona.samples import sample_replies
@@ -44,13 +44,13 @@ def persona_study(
     per_user = read_table(scores, "per_user", "persona")
     swept = (scores / "curves.csv").exists()
     who = f"{unknown.users} {'test' if split == 'test' else 'validation'} users"
-    scope = f"Scores are those of {who}; seeds: {len(parameters['seeds'])}."
+    scope = (
+        f"{data_statement(summary)} Scores are those of {who}; seeds: {len(parameters['seeds'])}."
+    )
     blocks: list[Block] = [
-        Text(f"{data_statement(summary)} {scope}"),
-        Heading("Findings"),
-        Bullets([tally(verdicts), *_headlines(results, setting, list(first))]),
-        *verdict_blocks(verdicts, paper.values),
-        Heading("Results"),
+        Heading("CMAML: claims"),
+        *verdict_blocks(verdicts, paper.values, results.styles),
+        Heading("CMAML: results"),
         Text(
             "Under each figure are its 95% interval, by bootstrap over users, and the published "
             f"figure ({paper.source}). With several seeds, ± is the standard deviation over them. "
@@ -59,7 +59,7 @@ def persona_study(
         *(block for table in tables for block in table.blocks()),
         *setup.differences(parameters, summary, unknown.value, paper),
         *setup.judge_section(judge, results, setting),
-        Heading("Users and curves"),
+        Heading("CMAML: users and training"),
         *figures.user_gains(per_user[per_user["setting"] == setting], list(first), setting),
         *figures.mask_overlap(first, setting),
         *(
@@ -67,14 +67,14 @@ def persona_study(
             if swept
             else []
         ),
-        Heading("Training"),
         *setup.methods_table(summaries, first, setting),
         *setup.settings_table(tasks),
         figures.learning_curves(first, setting),
-        Heading("Sample replies", page_only=True),
+        Heading("Sample replies", 3, page_only=True),
         *sample_replies(first, load_dialogues(corpus, split)),
     ]
-    return Study("persona", blocks, tables, verdicts)
+    headlines = _headlines(results, setting, list(first))
+    return Study("persona", "CMAML", scope, headlines, blocks, tables, verdicts, {"all": summary})
 
 
 def _tables(

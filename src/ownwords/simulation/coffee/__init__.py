@@ -1,0 +1,1 @@
+"""A coffee shop with simulated customers, after the personalized-decoder paper."""
