@@ -16,7 +16,8 @@ def phrase_claims(published: Mapping[Where, float]) -> list[Claim]:
     def ordering(setting: str, metric: str) -> Claim:
         values = {m: v for (s, m, name), v in published.items() if (s, name) == (setting, metric)}
         order = sorted(values, key=lambda method: -STYLES[metric].better * values[method])
-        chain = " > ".join(f"`{method}`" for method in order)
+        sign = " > " if STYLES[metric].better > 0 else " < "
+        chain = sign.join(f"`{method}`" for method in order)
         steps = [each for a, b in pairwise(order) for each in beats(setting, a, [b], metric)]
         return Claim(
             f"{STYLES[metric].title} in `{setting}` has the paper's ordering: {chain}.", steps
