@@ -1,8 +1,7 @@
-"""ownwords: from dialogues to a report. `params.yaml` says what to run.
-
-Each rule calls the stage of its name. Which jobs exist, and what each needs, is planned in
-`src/ownwords/pipeline/plan.py`.
-"""
+# ownwords: from dialogues to a report. `params.yaml` says what to run.
+#
+# Each rule calls the stage of its name. Which jobs exist, and what each needs, is planned in
+# `src/ownwords/pipeline/`, starting from `plan.py`.
 
 from ownwords.pipeline.workflow import Run
 
@@ -23,12 +22,12 @@ onstart:
 
 
 rule all:
+    default_target: True
     """Put the report in reports/<preset>/, and record the run with DVC."""
     input:
         pipeline.stamps(),
     log:
         pipeline.log("all", "all"),
-    default_target: True
     localrule: True
     shell:
         pipeline.command(f"finish --key {pipeline.plan.report.key}")

@@ -50,5 +50,3 @@ rule vectors:
         mem_mb=1500,
     shell:
         STAGE
-
-
