@@ -22,7 +22,6 @@ onstart:
 
 
 rule all:
-    default_target: True
     """Put the report in reports/<preset>/, and record the run with DVC."""
     input:
         pipeline.stamps(),
