@@ -117,9 +117,10 @@ def test_a_malformed_line_stops_the_run_and_leaves_no_artifact(tmp_path, real_da
         (folder / path.name).write_bytes(
             b"1 hi\thello\n2 no tab\n" if broken else path.read_bytes()
         )
+    (folder.parent / "dnli").symlink_to(real_data / "dnli")
     project = tiny.Project(tmp_path, tiny.load_config(tiny.PARAMS, {"preset": "cpu"}))
     project.environment["OWNWORDS_DATA"] = str(folder.parent)
-    output = project.snakemake("all", fails=True)
+    output = project.snakemake("all", "--until", "corpus", fails=True)
     assert "line 2" in output
     assert "Traceback" not in output
     assert [path for path in tmp_path.glob("data/cpu/**/*") if path.is_file()] == []
