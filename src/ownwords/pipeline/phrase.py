@@ -39,8 +39,10 @@ def plan_phrase(graph: Graph, settings: Sequence[str], methods: Sequence[str]) -
             )
         return add("coffee", "orders", shop=phrase.coffee)
 
+    corpora = {setting: corpus(setting) for setting in settings}
+
     def run(setting: str, name: str, seed: int) -> dict[str, Artifact]:
-        data, model, label = corpus(setting), METHODS[name].model, f"{setting}.{name}.{seed}"
+        data, model, label = corpora[setting], METHODS[name].model, f"{setting}.{name}.{seed}"
         trained = add(
             "reinforce",
             f"{data.label}.{name}.{seed}",  # both protocols test one model
@@ -70,7 +72,6 @@ def plan_phrase(graph: Graph, settings: Sequence[str], methods: Sequence[str]) -
                 runs[setting][name] = {
                     0: {"replies": add("yardstick", name, best=agent.best, **shop)}
                 }
-    corpora = {setting: corpus(setting) for setting in settings}
     scores = add(
         "phrase_score",
         "phrase",
