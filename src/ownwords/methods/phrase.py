@@ -27,4 +27,5 @@ YARDSTICKS = {
     "random-agent": Yardstick("Floor: any template, with any values", 0.0),
 }
 
-TEMPLATES, OPEN, REAL = SETTINGS = ("simulation", "simulation-open", "real")
+OPEN, REAL = "simulation-open", "real"
+SETTINGS = ("simulation", OPEN, REAL)

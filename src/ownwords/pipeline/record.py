@@ -37,10 +37,8 @@ def refuse_overrides_under_dvc(overrides: Mapping[str, Any]) -> None:
 def follows(plan: Plan, params: Path, but: frozenset[str] = frozenset()) -> bool:
     """Whether the plan is that of one of the file's presets, as it stands there."""
     written = load_config(params, {"preset": plan.config.preset})
-    values = (
-        each.model_dump(exclude=NO_EFFECT_ON_RESULTS | but) for each in (written, plan.config)
-    )
-    return next(values) == next(values)
+    ignored = NO_EFFECT_ON_RESULTS | but
+    return written.model_dump(exclude=ignored) == plan.config.model_dump(exclude=ignored)
 
 
 def finish(plan: Plan, params: Path) -> Path:

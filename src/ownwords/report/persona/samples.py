@@ -21,10 +21,8 @@ def sample_replies(
     samples = []
     for user in list(dialogues)[:USERS]:
         dialogue = dialogues[user][0]
-        before = ["", *(message.text for message in dialogue.messages)]
-        asked = [text for text, m in zip(before, dialogue.messages, strict=False) if m.own][
-            :COLUMNS
-        ]
+        histories = map(dialogue.before, range(len(dialogue.replies[:COLUMNS])))
+        asked = [history[-1].text if history else "" for history in histories]
         rows = [["True reply", *dialogue.replies[:COLUMNS]]] + [
             [method, *turns[turns["user"] == user]["reply"].head(COLUMNS)]
             for method, turns in replies.items()
