@@ -11,7 +11,7 @@ run: .venv/installed
 test: .venv/installed
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup
 
-# Installs the package twice, and runs the README's commands there.
+# Clean installations, DVC's history, crashes and, for root, a SLURM cluster.
 test-slow: .venv/installed
 	.venv/bin/pytest --numprocesses 2 tests/slow
 

@@ -3,12 +3,16 @@
 # Each rule calls the stage of its name. Which jobs exist, and what each needs, is planned in
 # `src/ownwords/pipeline/`, starting from `plan.py`.
 
+import os
+import sys
+
+sys.path.insert(0, os.path.abspath("src"))  # a checkout runs its own source
+
 from ownwords.pipeline.workflow import Run
 
 pipeline = Run("params.yaml", workflow, ancient)
 
 
-include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
@@ -19,6 +23,10 @@ include: "workflow/rules/report.smk"
 
 onstart:
     pipeline.lock()
+
+
+onerror:
+    pipeline.explain_failures()
 
 
 rule all:

@@ -17,3 +17,9 @@ stages:
           persist: true
 metrics:
   - reports/${preset}/metrics.json
+plots:
+  - reports/${preset}/perplexity.csv:
+      template: bar_horizontal
+      x: perplexity
+      y: run
+  - reports/${preset}/figures

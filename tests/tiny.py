@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from ownwords.corpus.vocabulary import OWN, PARTNER, SPECIAL
 from ownwords.methods.table import CMAML
 from ownwords.models.base import Shape
 from ownwords.models.network import Network
-from ownwords.params import load_config
+from ownwords.params import load_config, merged
 from ownwords.pipeline.execute import execute
 from ownwords.pipeline.plan import Plan
 
@@ -41,6 +42,15 @@ OVERRIDES = {
     "methods": ["seq2seq-f", "cmaml"],
 }
 
+PHRASE = {
+    "phrase": {
+        "coffee": {"users": 2, "dialogues": {"train": 2, "valid": 2, "test": 2}},
+        "orders": 4,
+        "simulation": {"width": 8, "steps_per_epoch": 4},
+        "real": {"users": 2, "samples": 1, "training": {"width": 8, "steps_per_epoch": 2}},
+    }
+}
+"""Makes the phrase study tiny too."""
 
 TRAINING = {
     "model": {"width": 16},
@@ -59,11 +69,7 @@ TRAINING = {
 
 def config(**changes):
     """The tiny configuration. A section among `changes` is merged into it."""
-    merged = {
-        key: OVERRIDES.get(key, {}) | value if isinstance(value, dict) else value
-        for key, value in changes.items()
-    }
-    return load_config(PARAMS, {"preset": "quick"} | OVERRIDES | merged)
+    return load_config(PARAMS, merged({"preset": "quick"} | OVERRIDES, changes))
 
 
 def model(architecture=CMAML, seed=0, *, words=WORDS, dropout=0.0, double=True):
@@ -103,8 +109,22 @@ def write_params(folder, chosen):
 class Project:
     """A copy of the repository, with its own source, to run the real tools in."""
 
-    def __init__(self, folder, chosen):
+    def __init__(self, folder, chosen=None):
+        """Without a configuration, `folder` is a project already."""
         self.folder = folder
+        unset = ("OWNWORDS_DATA", "PYTHONPATH", "CUDA_VISIBLE_DEVICES")
+        self.environment = {k: v for k, v in os.environ.items() if k not in unset} | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(folder / "src"),
+            "HF_HUB_OFFLINE": "1",
+            **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{who}_EMAIL": "test@example.invalid" for who in ("AUTHOR", "COMMITTER")},
+        }
+        if chosen:
+            self._create(chosen)
+
+    def _create(self, chosen):
+        folder = self.folder
         for name in ("src", "workflow", "profiles"):
             shutil.copytree(
                 ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
@@ -113,11 +133,6 @@ class Project:
         for name in ("Snakefile", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config"):
             shutil.copy(ROOT / name, folder / name)
         write_params(folder, chosen)
-        self.environment = {k: v for k, v in os.environ.items() if k != "OWNWORDS_DATA"} | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": str(folder / "src"),
-            "HF_HUB_OFFLINE": "1",
-        }
         self.run("git", "init", "-q")
         self.run("git", "config", "user.name", "Test")
         self.run("git", "config", "user.email", "test@example.invalid")
@@ -137,10 +152,31 @@ class Project:
     def snakemake(self, *arguments, fails=False):
         return self.run("snakemake", "--cores", "8", *arguments, fails=fails)
 
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "-qm", "A result")
+        return self.run("git", "rev-parse", "HEAD").strip()
+
+    def edit(self, file, addition):
+        with (self.folder / "src/ownwords" / file).open("a") as source:
+            source.write(addition)
+
+    def wait_for(self, pattern, process):
+        while not any(self.folder.glob(pattern)):
+            assert process.poll() is None, process.communicate()[0]
+            time.sleep(0.01)
+
+    def text(self, file):
+        return (self.folder / file).read_text()
+
+    def results(self):
+        return self.text("reports/quick/results.csv")
+
     def stamps(self):
         """What has been computed: each stamp's text holds the moment at which its job began."""
-        return {path: path.read_text() for path in (self.folder / "data/quick").rglob("job.json")}
+        found = (self.folder / "data/quick").rglob("job.json")
+        return {path.relative_to(self.folder): path.read_text() for path in found}
 
     def stages_run_since(self, earlier):
         changed = [path for path, text in self.stamps().items() if earlier.get(path) != text]
-        return {path.relative_to(self.folder).parts[2] for path in changed}
+        return {path.parts[2] for path in changed}

@@ -9,6 +9,5 @@ nolock: true
 scheduler: greedy
 # Jobs report their own progress; Snakemake's list of each one's files would bury it.
 quiet: [rules, host]
-# Raise this on a large machine: --resources mem_mb=64000
-resources:
-  mem_mb: 6000
+# A rule's `run` only starts a process and watches it.
+force-use-threads: true

@@ -24,6 +24,12 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def flush(path: Path) -> None:
+    """To the disk itself, so that the file outlasts a crash of the machine."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 def require_new(folder: Path) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise OwnwordsError(f"{folder} exists already. Name a new folder, or remove that one.")

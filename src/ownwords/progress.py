@@ -4,10 +4,19 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 log = logging.getLogger("ownwords")
 
 SECONDS_BETWEEN_LINES = 20
+
+
+def show_progress(*files: Path) -> None:
+    """On the terminal, and at the end of each of `files`."""
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    handlers += [logging.FileHandler(file, encoding="utf-8") for file in files]
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", handlers=handlers)
+    log.setLevel(logging.INFO)
 
 
 @contextmanager

@@ -20,8 +20,8 @@ METHODS = ["seq2seq", "cmaml", "cmaml-distinct", "memory", "retrieval", "pt-hred
 def on(file, **changes):
     chosen = {"studies": "all", "settings": "all", "methods": METHODS, "epochs_times": {}}
     chosen |= {key: tiny.TRAINING[key] for key in ("chats", "phrase")}
-    config = tiny.config(**chosen | {"chats": {"least_steps": 1}} | changes)
-    return type(config)(**config.model_dump() | {"corpus": {"name": "file", "path": str(file)}})
+    chosen |= {"corpus": {"name": "file", "path": str(file)}, "chats": {"least_steps": 1}}
+    return tiny.config(**chosen | changes)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ownwords.corpus import sources
-from ownwords.corpus.sources import DATA_SETS, Source, checksums, locate
+from ownwords.corpus.sources import DATA_SETS, Source, local_checksums, locate, pinned
 from ownwords.errors import OwnwordsError
 
 
@@ -41,19 +41,22 @@ def test_local_files_are_found_under_either_name(offline, monkeypatch, tmp_path,
 
 def test_local_checksums_follow_content_and_not_place(offline, monkeypatch, tmp_path):
     use_local_copy(monkeypatch, tmp_path / "here")
-    before = checksums("personachat")
+    before = local_checksums("personachat")
     folder = use_local_copy(monkeypatch, tmp_path / "there", "_no_cands")
-    assert checksums("personachat") == before
+    assert local_checksums("personachat") == before
     (folder / "test_persona_map").write_bytes(b"new")
-    assert checksums("personachat") == before | {"test_map": hashlib.sha256(b"new").hexdigest()}
+    assert local_checksums("personachat") == before | {
+        "test_map": hashlib.sha256(b"new").hexdigest()
+    }
 
 
 def test_an_empty_variable_gives_the_pinned_checksums(offline, monkeypatch):
     monkeypatch.setenv("OWNWORDS_DATA", "")
-    assert checksums("glove") == {"vectors": DATA_SETS["glove"]["vectors"].download.sha256}
+    assert local_checksums("glove") == {}
+    assert pinned("glove") == {"vectors": DATA_SETS["glove"]["vectors"].download.sha256}
 
 
-@pytest.mark.parametrize("function", [locate, checksums])
+@pytest.mark.parametrize("function", [locate, local_checksums])
 def test_a_missing_local_folder_is_an_error(offline, monkeypatch, tmp_path, function):
     monkeypatch.setenv("OWNWORDS_DATA", str(tmp_path))
     with pytest.raises(OwnwordsError, match=r"glove is not a folder.*glove\.6B\.300d\.txt"):
@@ -85,7 +88,7 @@ def test_each_download_is_requested_once_and_unpacked(server, pack, monkeypatch)
 
 def test_checksums_load_no_heavy_library():
     program = (
-        "import sys; from ownwords.corpus.sources import checksums; checksums('personachat'); "
+        "import sys; from ownwords.corpus.sources import pinned; pinned('personachat'); "
         "print(*{'pooch', 'requests', 'numpy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""

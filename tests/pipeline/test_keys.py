@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from itertools import pairwise, product
 
 import pytest
 import tiny
@@ -69,8 +70,7 @@ print(*Plan(load_config(Path("params.yaml"))).artifacts)
 def test_an_edit_changes_the_keys_of_the_stages_that_run_it(tmp_path, file, addition, stages):
     project = tiny.Project(tmp_path, tiny.config())
     before = set(project.run("python", "-c", LIST_KEYS).split())
-    with (tmp_path / "src/ownwords" / file).open("a") as source:
-        source.write(addition)
+    project.edit(file, addition)
     after = set(project.run("python", "-c", LIST_KEYS).split())
     assert {folder.split("/")[2] for folder in after - before} == stages
 
@@ -136,3 +136,17 @@ def test_data_enters_a_key_by_its_content_and_not_its_place(real_data, tmp_path,
     with next((tmp_path / "copy/personachat").glob("train_self*")).open("a") as file:
         file.write("1 hi\thello\n")
     assert key() != original
+
+
+def test_the_drawn_graph_is_that_of_the_rules(monkeypatch):
+    monkeypatch.delenv("OWNWORDS_DATA", raising=False)
+    drawn = set()
+    for line in (tiny.ROOT / "docs/pipeline.md").read_text().splitlines():
+        for sources, targets in pairwise(line.strip().split(" --> ")):
+            drawn |= set(product(sources.split(" & "), targets.split(" & ")))
+    paper = Plan(tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0}))
+    real = {(p.stage, a.stage) for a in paper.artifacts.values() for p in a.parents}
+    assert drawn <= real
+    while further := {(a, d) for a, b in drawn for c, d in drawn if b == c} - drawn:
+        drawn |= further
+    assert real <= drawn

@@ -1,8 +1,9 @@
 """The real Snakemake and DVC, on a tiny project."""
 
 import os
+import re
 import signal
-import time
+from itertools import pairwise
 
 import pytest
 import tiny
@@ -18,7 +19,7 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
     assert "threshold: 0.075" in lock
 
     for number, path in enumerate(sorted(first)):  # as a checkout leaves them: in no useful order
-        os.utime(path, (1e9 + number, 1e9 + number))
+        os.utime(tmp_path / path, (1e9 + number, 1e9 + number))
     project.run("dvc", "repro")
     assert project.stamps() == first
     assert (tmp_path / "dvc.lock").read_text() == lock
@@ -56,9 +57,8 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
         ".json",
     }
 
-    forced = project.snakemake("all", "--dry-run", "--forcerun", "joint")
-    assert "evaluate" in forced
-    assert "pretrain" not in forced
+    project.snakemake("all", "--forcerun", "evaluate")
+    assert project.stages_run_since(first) == {"evaluate", "consistency", "score", "report"}
 
 
 def test_an_experiment_reuses_work_that_dvc_never_recorded(tmp_path):
@@ -66,8 +66,7 @@ def test_an_experiment_reuses_work_that_dvc_never_recorded(tmp_path):
     project.snakemake("all")
     project.run("ownwords", "stage", "supervised", "--set", "supervised.epochs=1")
     trained = {text for path, text in project.stamps().items() if "supervised" in path.parts}
-    project.run("git", "add", "--all")
-    project.run("git", "commit", "-qm", "Start")
+    project.commit()
     project.run("dvc", "exp", "run", "-S", "presets.quick.supervised.epochs=1")
     (used,) = tmp_path.glob("data/quick/supervised/*/job.json")
     assert read_json(used)["parameters"]["options"]["epochs"] == 1
@@ -78,9 +77,7 @@ def test_a_killed_run_goes_on_from_its_checkpoint(tmp_path):
     config = tiny.config(methods=["seq2seq"], supervised={"epochs": 25}, checkpoint_seconds=0)
     project = tiny.Project(tmp_path, config)
     process = project.start("snakemake", "--cores", "2", "all", start_new_session=True)
-    while not any(tmp_path.glob("data/.work/quick/supervised/*/checkpoint.pt")):
-        assert process.poll() is None, process.communicate()[0]
-        time.sleep(0.01)
+    project.wait_for("data/.work/quick/supervised/*/checkpoint.pt", process)
     os.killpg(process.pid, signal.SIGSTOP)
     refusal = project.snakemake("all", fails=True)
     os.killpg(process.pid, signal.SIGKILL)
@@ -124,3 +121,33 @@ def test_a_malformed_line_stops_the_run_and_leaves_no_artifact(tmp_path, real_da
     assert "line 2" in output
     assert "Traceback" not in output
     assert [path for path in tmp_path.glob("data/cpu/**/*") if path.is_file()] == []
+
+
+def test_the_linter_finds_only_what_the_docs_explain(tmp_path):
+    output = tiny.Project(tmp_path, tiny.config()).run("snakemake", "--lint", fails=True)
+    assert set(re.findall(r"Lints for \w+ (\w+)", output)) == {"all", "download", "publish"}
+    findings = set(re.findall(r"^ +\* (.*)", output, re.MULTILINE))
+    assert findings == {"Specify a conda environment or container for each rule.:"}
+
+
+def test_each_job_at_one_time_has_a_gpu_of_its_own(tmp_path):
+    project = tiny.Project(tmp_path, tiny.config(methods=["seq2seq"], seeds=[0, 1, 2]))
+    project.environment["CUDA_VISIBLE_DEVICES"] = "4,7"
+    for stage in ("generate", "supervised"):
+        project.edit(f"stages/{stage}.py", NOTE_THE_CARD)
+    project.snakemake("all", "--until", "supervised")
+    assert [path.read_text() for path in tmp_path.glob("data/quick/generate/*/card")] == [""]
+    spans = {"4": [], "7": []}
+    for card in tmp_path.glob("data/quick/supervised/*/card"):
+        stamp = read_json(card.with_name("job.json"))
+        spans[card.read_text()].append((stamp["began"], stamp["began"] + stamp["seconds"]))
+    assert sorted(map(len, spans.values())) == [1, 2]
+    assert all(a[1] < b[0] for each in spans.values() for a, b in pairwise(sorted(each)))
+
+
+NOTE_THE_CARD = """
+def run(space, run=run, **arguments):
+    import os
+    (space.out / "card").write_text(os.environ["CUDA_VISIBLE_DEVICES"])
+    run(space, **arguments)
+"""

@@ -17,9 +17,9 @@ rule generate:
         pipeline.log("generate"),
     localrule: True
     resources:
-        mem_mb=500,
-    shell:
-        STAGE
+        **pipeline.resources("generate"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule corpus:
@@ -32,9 +32,9 @@ rule corpus:
         pipeline.log("corpus"),
     localrule: True
     resources:
-        mem_mb=1000,
-    shell:
-        STAGE
+        **pipeline.resources("corpus"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule chats:
@@ -47,9 +47,9 @@ rule chats:
         pipeline.log("chats"),
     localrule: True
     resources:
-        mem_mb=2000,
-    shell:
-        STAGE
+        **pipeline.resources("chats"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule vectors:
@@ -62,6 +62,6 @@ rule vectors:
         pipeline.log("vectors"),
     localrule: True
     resources:
-        mem_mb=1500,
-    shell:
-        STAGE
+        **pipeline.resources("vectors"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)

@@ -8,9 +8,9 @@ rule tune:
         pipeline.log("tune"),
     threads: 4
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("tune"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule evaluate:
@@ -23,9 +23,9 @@ rule evaluate:
         pipeline.log("evaluate"),
     threads: 2
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("evaluate"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule sweep:
@@ -38,6 +38,6 @@ rule sweep:
         pipeline.log("sweep"),
     threads: 2
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("sweep"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)

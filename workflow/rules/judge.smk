@@ -8,9 +8,9 @@ rule judge:
         pipeline.log("judge"),
     threads: 2
     resources:
-        mem_mb=3000,
-    shell:
-        STAGE
+        **pipeline.resources("judge"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule consistency:
@@ -23,6 +23,6 @@ rule consistency:
         pipeline.log("consistency"),
     threads: 8
     resources:
-        mem_mb=3000,
-    shell:
-        STAGE
+        **pipeline.resources("consistency"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)

@@ -6,10 +6,11 @@ rule coffee:
         pipeline.output("coffee"),
     log:
         pipeline.log("coffee"),
+    localrule: True
     resources:
-        mem_mb=500,
-    shell:
-        STAGE
+        **pipeline.resources("coffee"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule regulars:
@@ -20,10 +21,11 @@ rule regulars:
         pipeline.output("regulars"),
     log:
         pipeline.log("regulars"),
+    localrule: True
     resources:
-        mem_mb=500,
-    shell:
-        STAGE
+        **pipeline.resources("regulars"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule reinforce:
@@ -35,9 +37,9 @@ rule reinforce:
     log:
         pipeline.log("reinforce"),
     resources:
-        mem_mb=1500,
-    shell:
-        STAGE
+        **pipeline.resources("reinforce"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule serve:
@@ -49,9 +51,9 @@ rule serve:
     log:
         pipeline.log("serve"),
     resources:
-        mem_mb=1000,
-    shell:
-        STAGE
+        **pipeline.resources("serve"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule yardstick:
@@ -62,10 +64,11 @@ rule yardstick:
         pipeline.output("yardstick"),
     log:
         pipeline.log("yardstick"),
+    localrule: True
     resources:
-        mem_mb=500,
-    shell:
-        STAGE
+        **pipeline.resources("yardstick"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule sample:
@@ -77,9 +80,9 @@ rule sample:
     log:
         pipeline.log("sample"),
     resources:
-        mem_mb=1000,
-    shell:
-        STAGE
+        **pipeline.resources("sample"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule phrase_score:
@@ -91,6 +94,6 @@ rule phrase_score:
     log:
         pipeline.log("phrase_score"),
     resources:
-        mem_mb=1000,
-    shell:
-        STAGE
+        **pipeline.resources("phrase_score"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)

@@ -7,9 +7,9 @@ rule score:
     log:
         pipeline.log("score"),
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("score"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule report:
@@ -18,12 +18,14 @@ rule report:
         pipeline.inputs("report"),
     output:
         pipeline.output("report"),
+        report(pipeline.output("report", "report.html"), category="Report"),
     log:
         pipeline.log("report"),
+    localrule: True
     resources:
-        mem_mb=1000,
-    shell:
-        STAGE
+        **pipeline.resources("report"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule publish:

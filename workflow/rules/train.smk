@@ -8,9 +8,9 @@ rule supervised:
         pipeline.log("supervised"),
     threads: pipeline.config.supervised.parts
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("supervised"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule pretrain:
@@ -23,9 +23,9 @@ rule pretrain:
         pipeline.log("pretrain"),
     threads: 4
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("pretrain"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule prune:
@@ -38,9 +38,9 @@ rule prune:
         pipeline.log("prune"),
     threads: 2
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("prune"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule joint:
@@ -53,9 +53,9 @@ rule joint:
         pipeline.log("joint"),
     threads: 4
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("joint"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule population:
@@ -68,9 +68,9 @@ rule population:
         pipeline.log("population"),
     threads: 4
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("population"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)
 
 
 rule gate:
@@ -83,6 +83,6 @@ rule gate:
         pipeline.log("gate"),
     threads: 4
     resources:
-        mem_mb=MODEL_MB,
-    shell:
-        STAGE
+        **pipeline.resources("gate"),
+    run:
+        pipeline.execute(rule, wildcards, threads, resources)

@@ -1,6 +1,5 @@
 """The command's entry point."""
 
-import logging
 import sys
 from io import TextIOWrapper
 
@@ -8,6 +7,7 @@ import typer
 
 from ownwords.cli import chats, measuring, serving, workflow
 from ownwords.errors import OwnwordsError
+from ownwords.progress import show_progress
 
 app = typer.Typer(
     help="A dialogue model for each user, from a handful of conversations.",
@@ -21,8 +21,7 @@ for commands in (chats, serving, workflow, measuring):
 
 
 def main() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("ownwords").setLevel(logging.INFO)
+    show_progress()
     for stream, errors in ((sys.stdout, "backslashreplace"), (sys.stdin, "surrogateescape")):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors=errors)

@@ -79,11 +79,21 @@ DATA_SETS: dict[str, dict[str, Source]] = {
 }
 
 
-def checksums(name: str) -> dict[str, str]:
-    """What identifies the content of a data set, by logical name. Never uses the network."""
-    if folder := _local_folder(name):
-        return {key: sha256(path) for key, path in _local_files(name, folder).items()}
+def pinned(name: str) -> dict[str, str]:
+    """The checksum of the download that holds each file of a data set, by logical name."""
     return {key: source.download.sha256 for key, source in DATA_SETS[name].items()}
+
+
+def local_checksums(name: str) -> dict[str, str]:
+    """Of the files under OWNWORDS_DATA, if that is set."""
+    folder = _local_folder(name)
+    return {key: sha256(path) for key, path in _local_files(name, folder).items()} if folder else {}
+
+
+def downloaded(name: str) -> dict[str, str]:
+    """The checksums of the files that were downloaded and unpacked, if all were."""
+    paths = {key: DOWNLOADS / name / each.local_names[0] for key, each in DATA_SETS[name].items()}
+    return {k: sha256(p) for k, p in paths.items()} if all(map(Path.exists, paths.values())) else {}
 
 
 def locate(name: str) -> dict[str, Path]:

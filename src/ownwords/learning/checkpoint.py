@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from ownwords.files import atomic
+from ownwords.files import atomic, flush
 from ownwords.learning.workers import Workers
 from ownwords.progress import Progress
 
@@ -34,7 +34,9 @@ class Checkpoint:
         """Save `state` if it is time to."""
         if time.monotonic() - self._saved >= self.seconds:
             with atomic(self.path) as scratch:
-                torch.save(state, scratch)
+                with scratch.open("wb") as file:  # given a path, torch hides why a write failed
+                    torch.save(state, file)
+                flush(scratch)
             self._saved = time.monotonic()
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from ownwords.corpus.episodes import Shard
 from ownwords.pipeline.fingerprint import fingerprint
+from ownwords.pipeline.manifest import Source
 from ownwords.stages.workspace import STAMP
 
 DATA = Path("data")
@@ -31,14 +32,20 @@ class Artifact:
     """The one with the stage function, then any that the arguments name."""
     shards: int | None = None
     data: Path = DATA
+    reads: tuple[Source, ...] = ()
 
     @cached_property
     def parameters(self) -> Any:
         return _walk(self.arguments, _as_json)
 
     @cached_property
+    def code(self) -> dict[str, str]:
+        """As it was when the run was planned."""
+        return fingerprint(self.modules)
+
+    @cached_property
     def key(self) -> str:
-        identity = [self.stage, self.parameters, fingerprint(self.modules)]
+        identity = [self.stage, self.parameters, self.code]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
 
     @cached_property
@@ -85,6 +92,11 @@ class Job:
     @property
     def name(self) -> str:
         return self.folder.relative_to(self.artifact.folder.parent).as_posix()
+
+    @property
+    def title(self) -> str:
+        """For messages."""
+        return f"{self.artifact.stage} {self.name.replace(f'-{self.artifact.key}', '')}"
 
     @property
     def stamp(self) -> Path:

@@ -1,19 +1,20 @@
 """Running one job, so that its folder appears whole or not at all."""
 
-import os
 import platform
 import shutil
-import sys
-import time
-from pathlib import Path
 
 from filelock import FileLock
 
 from ownwords.config import Config
-from ownwords.files import write_json
-from ownwords.pipeline.artifact import Job
-from ownwords.pipeline.fingerprint import closure, load, version
-from ownwords.pipeline.shelf import link
+from ownwords.errors import changed_while_running
+from ownwords.files import flush, write_json
+from ownwords.pipeline.artifact import Artifact, Job
+from ownwords.pipeline.attempts import timed
+from ownwords.pipeline.failures import explained
+from ownwords.pipeline.fingerprint import closure, fingerprint, load, version
+from ownwords.pipeline.machine import hardware, peak_mb
+from ownwords.pipeline.manifest import MANIFEST
+from ownwords.pipeline.shelf import link, take_back
 from ownwords.progress import speaking_as
 from ownwords.stages.workspace import STAMP, Workspace
 
@@ -21,15 +22,15 @@ from ownwords.stages.workspace import STAMP, Workspace
 def execute(job: Job, config: Config, threads: int) -> None:
     """Run `job` unless it has been run. A checkpoint from an earlier attempt is taken up."""
     work = job.work
-    work.mkdir(parents=True, exist_ok=True)
-    # A job can outlive the Snakemake that started it; its successor then waits for it.
-    with FileLock(work.with_name(f"{work.name}.lock")):
-        if not job.stamp.exists():
-            space = Workspace(
-                work / "out", work / "checkpoint.pt", config.checkpoint_seconds, threads, job.shard
-            )
-            _make(job, space)
-        shutil.rmtree(work, ignore_errors=True)
+    with explained(job):
+        work.mkdir(parents=True, exist_ok=True)
+        # A job can outlive the Snakemake that started it; its successor then waits for it.
+        with FileLock(work.with_name(f"{work.name}.lock")):
+            take_back([job])
+            if not job.stamp.exists():
+                checkpoint, seconds = work / "checkpoint.pt", config.checkpoint_seconds
+                _make(job, Workspace(work / "out", checkpoint, seconds, threads, job.shard))
+            shutil.rmtree(work, ignore_errors=True)
 
 
 def execute_with_ancestors(job: Job, config: Config, threads: int) -> None:
@@ -43,37 +44,39 @@ def _make(job: Job, space: Workspace) -> None:
     artifact, resumed = job.artifact, space.checkpoint.exists()
     shutil.rmtree(space.out, ignore_errors=True)
     space.out.mkdir(parents=True)
-    began, processor_began = time.time(), time.process_time()
-    with speaking_as(f"{artifact.stage} {job.name.replace(f'-{artifact.key}', '')}"):
-        load(artifact.modules).run(space, **artifact.resolved())
+    with timed(job.work) as attempts, speaking_as(job.title):
+        stage = load(artifact.modules)
+        _require_as_planned(artifact)
+        stage.run(space, **artifact.resolved())
+        _require_as_planned(artifact)
+    files = [path for path in sorted(space.out.rglob("*")) if path.is_file()]
     stamp = {
         "stage": artifact.stage,
         "name": job.name,
         "key": artifact.key,
         "parameters": artifact.parameters,
-        "began": began,
-        "seconds": time.time() - began,
-        "processor_seconds": time.process_time() - processor_began,
+        **attempts[-1],
         "resumed": resumed,
-        "hardware": _hardware(),
+        "earlier_attempts": attempts[:-1] if resumed else [],
+        "threads": space.threads,
+        "peak_mb": peak_mb(),
+        "hardware": hardware(),
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ["ownwords", *sorted(closure(artifact.modules)[1])]},
+        "files": {path.relative_to(space.out).as_posix(): path.stat().st_size for path in files},
     }
-    files = (path for path in sorted(space.out.rglob("*")) if path.is_file())
-    stamp["files"] = {path.relative_to(space.out).as_posix(): path.stat().st_size for path in files}
+    for path in files:
+        flush(path)
     write_json(space.out / STAMP, stamp)
+    # The shelf first, as Snakemake deletes the stamp of a job that it believes to have failed.
+    link(space.out, job.shelved)
     shutil.rmtree(job.folder, ignore_errors=True)
     job.folder.parent.mkdir(parents=True, exist_ok=True)
     space.out.rename(job.folder)
-    link(job.folder, job.shelved)
 
 
-def _hardware() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    hardware = f"{names[0] if names else platform.machine()}, {os.cpu_count()} cores"
-    torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_initialized():
-        hardware += f", {torch.cuda.get_device_name()}"
-    return hardware
+def _require_as_planned(artifact: Artifact) -> None:
+    if fingerprint(artifact.modules) != artifact.code:
+        raise changed_while_running()
+    for source in artifact.reads:
+        source.verify(artifact.data / artifact.preset / MANIFEST)

@@ -64,14 +64,14 @@ def load(roots: Sequence[str]) -> ModuleType:
     """Import all that `roots` use, as it was when it was hashed, and return the first root."""
     modules = sorted(closure(roots)[0])
     if not sys.modules.keys() >= set(modules):
-        _import_lasting(modules)
+        import_lasting(modules)
     for module in modules:
         if outline(_path(module), _path(module).read_bytes()).digest != _outline(module).digest:
             raise changed_while_running()
     return import_module(roots[0])
 
 
-def _import_lasting(modules: Iterable[str]) -> None:
+def import_lasting(modules: Iterable[str]) -> None:
     """Importing torch makes a great many objects that stay, which the collector need not walk."""
     gc.disable()
     try:

@@ -1,21 +1,22 @@
 """The artifacts of a run, as they are being planned."""
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from ownwords.config import ChatFile, Config, Generated
 from ownwords.corpus.chats.log import ChatLog
-from ownwords.corpus.sources import checksums
 from ownwords.errors import OwnwordsError
 from ownwords.pipeline.artifact import WORK, Artifact
+from ownwords.pipeline.manifest import MANIFEST, Manifest, Source
 from ownwords.pipeline.survey import Survey
 
 
 class Graph:
     def __init__(self, config: Config, data: Path) -> None:
         self.config, self._data = config, data
+        self.manifest = Manifest(data / config.preset / MANIFEST)
         self.left_out: list[str] = []  # what the corpus cannot support, and why
         self.artifacts: dict[Path, Artifact] = {}  # parents first
 
@@ -27,12 +28,13 @@ class Graph:
         module: str | None = None,
         uses: tuple[str, ...] = (),
         shards: int | None = None,
+        reads: tuple[Source, ...] = (),
         **arguments: Any,
     ) -> Artifact:
         """Methods that need the same artifact get the same one."""
         modules = (f"ownwords.stages.{module or stage}", *uses)
         artifact = Artifact(
-            self.config.preset, stage, label, arguments, modules, shards, self._data
+            self.config.preset, stage, label, arguments, modules, shards, self._data, reads
         )
         return self.artifacts.setdefault(artifact.folder, artifact)
 
@@ -40,12 +42,17 @@ class Graph:
     def corpus(self) -> Artifact:
         corpus, vocabulary, chats = self.config.corpus, self.config.vocabulary, self.config.chats
         if isinstance(corpus, ChatFile):
+            source = self.manifest.file(path := Path(corpus.path))
+            if not source.identity:
+                raise OwnwordsError(f"Cannot read the chat log {path}: No such file or directory.")
+            file = ChatLog.of(path, source.identity["checksum"], chats)
             given: dict[str, Any] = {"vocabulary": vocabulary, "least_users": chats.least_users}
-            return self.add("chats", "own", file=ChatLog.at(Path(corpus.path), chats), **given)
+            return self.add("chats", "own", reads=(source,), file=file, **given)
         if isinstance(corpus, Generated):
             return self.add("generate", "personas", corpus=corpus, vocabulary=vocabulary)
+        source = self.manifest.data_set(corpus.name)
         return self.add(
-            "corpus", corpus.name, checksums=checksums(corpus.name), vocabulary=vocabulary
+            "corpus", corpus.name, reads=(source,), checksums=source.identity, vocabulary=vocabulary
         )
 
     @cached_property
@@ -54,7 +61,8 @@ class Graph:
         if not isinstance(self.config.corpus, ChatFile):
             return None
         cache = self._data / WORK / "surveys" / f"{self.corpus.key}.json"
-        return Survey.of(self.corpus.arguments["file"], cache)
+        take = partial(Survey.of, self.corpus.arguments["file"], cache)
+        return Survey(*self.manifest.noted(self.corpus.key, take))
 
 
 def of_stage(

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ownwords.config import Lot, ReadyJudge, TrainedJudge
-from ownwords.corpus.hub import folder_checksums
-from ownwords.corpus.sources import checksums
 from ownwords.methods.method import Method
 from ownwords.methods.table import FULL, METHODS, SETTINGS
 from ownwords.pipeline.artifact import Artifact
 from ownwords.pipeline.feasible import no_c_score, no_setting
 from ownwords.pipeline.graph import Graph, check, chosen, of_stage
+from ownwords.pipeline.manifest import Source
 
 Run = dict[str, Artifact]
 """The artifacts of one method in one setting under one seed, by stage."""
@@ -28,7 +27,7 @@ def plan_persona(graph: Graph, settings: Sequence[str], methods: Sequence[str]) 
 class _Study:
     def __init__(self, graph: Graph, settings: Sequence[str], methods: Sequence[str]) -> None:
         config = graph.config
-        self._config, self._add = config, graph.add
+        self._config, self._add, self._manifest = config, graph.add, graph.manifest
         self._settings = settings
         self._methods = methods
         adapting = [name for name, method in METHODS.items() if method.adapts]
@@ -71,15 +70,21 @@ class _Study:
 
     def _plan_judging(self, runs: Sequence[Run]) -> tuple[Artifact | None, Artifact | None]:
         config, judge = self._config, None
+        reads: tuple[Source, ...] = ()
         if why := no_c_score(config, self._survey):
             self._left_out.append(f"The C score: {why}.")
             return None, None
         if isinstance(config.judge, TrainedJudge | ReadyJudge):
-            hashes = checksums("dnli") | folder_checksums(config.judge.model)
-            judge = self._add("judge", "nli", checksums=hashes, options=config.judge)
+            pairs, model = self._manifest.data_set("dnli"), self._manifest.model(config.judge.model)
+            hashes = pairs.identity | model.identity
+            judge = self._add(
+                "judge", "nli", reads=(pairs, model), checksums=hashes, options=config.judge
+            )
+            reads = (model,) if isinstance(config.judge, ReadyJudge) else ()
         return judge, self._add(
             "consistency",
             "persona",
+            reads=reads,
             corpus=self._corpus,
             split=config.evaluate.users,
             judge=judge,
@@ -100,12 +105,14 @@ class _Study:
         source = self._config.vectors
         if source == "random":
             return None
+        files = (self._manifest.data_set if source == "glove" else self._manifest.model)(source)
         return self._add(
             "vectors",
             "words",
+            reads=(files,),
             corpus=self._corpus,
             source=source,
-            checksums=checksums(source) if source == "glove" else folder_checksums(source),
+            checksums=files.identity,
             width=self._config.model.width,
         )
 

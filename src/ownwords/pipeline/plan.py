@@ -22,7 +22,7 @@ STUDIES = {
 class Plan:
     def __init__(self, config: Config, data: Path = DATA) -> None:
         graph = Graph(config, data)
-        self.config, self.artifacts = config, graph.artifacts
+        self.config, self.artifacts, self.manifest = config, graph.artifacts, graph.manifest
         settings = chosen(
             "settings", config.settings, [s for _, own, _ in STUDIES.values() for s in own]
         )
@@ -38,7 +38,7 @@ class Plan:
             )
             if all(mine) and (study := plan(graph, *mine)):
                 studies[name] = study
-        self.studies, self.left_out = studies, graph.left_out
+        self.studies, self.left_out, self.survey = studies, graph.left_out, graph.survey
         if graph.left_out and not studies:
             raise OwnwordsError(f"There is nothing to run. {' '.join(graph.left_out)}")
         if not studies:

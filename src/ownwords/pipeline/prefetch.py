@@ -3,7 +3,6 @@
 from ownwords.config import Config, PersonaChat, ReadyJudge, TrainedJudge
 from ownwords.corpus.hub import load_pretrained
 from ownwords.corpus.sources import locate
-from ownwords.corpus.vectors import read_hugging_face
 from ownwords.progress import log
 
 
@@ -13,9 +12,17 @@ def prefetch(config: Config) -> None:
     if config.vectors == "glove":
         locate("glove")
     elif config.vectors != "random":
-        read_hugging_face(config.vectors, ["hello"])
+        _load(config.vectors)
+    prefetch_judge(config)
+    log.info("everything that `%s` needs is on this computer", config.preset)
+
+
+def prefetch_judge(config: Config) -> None:
     if isinstance(config.judge, TrainedJudge | ReadyJudge):
         locate("dnli")
-        for kind in ("AutoTokenizer", "AutoModel"):
-            load_pretrained(kind, config.judge.model)
-    log.info("everything that `%s` needs is on this computer", config.preset)
+        _load(config.judge.model)
+
+
+def _load(model: str) -> None:
+    for kind in ("AutoTokenizer", "AutoModel"):
+        load_pretrained(kind, model)

@@ -52,6 +52,7 @@ def finish(plan: Plan, params: Path) -> Path:
         return target / "report.html"
     _mirror(plan.report.folder, REPORTS / preset)
     set_aside(preset, plan.artifacts)
+    plan.manifest.save()
     if preset == load_config(params).preset and not under_dvc():
         _dvc_commit()
     return REPORTS / preset / "report.html"
@@ -59,10 +60,10 @@ def finish(plan: Plan, params: Path) -> Path:
 
 def publish(plan: Plan, params: Path) -> Path:
     """Copy what may be tracked by git, with the keys of the artifacts behind it."""
-    if not follows(plan, params, but=frozenset({"methods", "settings", "seeds"})):
+    if not follows(plan, params, but=frozenset({"studies", "methods", "settings", "seeds"})):
         raise OwnwordsError(
-            "A published report must come from params.yaml; only `methods`, `settings` and `seeds` "
-            "may be overridden. Put the other overrides into that file."
+            "A published report must come from params.yaml; only `studies`, `methods`, `settings` "
+            "and `seeds` may be overridden. Put the other overrides into that file."
         )
     target = REPORTS / "published" / plan.config.preset
     _mirror(plan.report.folder, target, PUBLISHED)

@@ -15,7 +15,7 @@ class Survey(NamedTuple):
 
     @classmethod
     def of(cls, log: ChatLog, cache: Path) -> "Survey":
-        """Cached, since every job plans the whole run."""
+        """Cached, since a run is planned several times."""
         with suppress(OSError, ValueError):
             return cls(*read_json(cache))
         corpus, _ = log.read()

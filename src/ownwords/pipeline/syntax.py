@@ -19,7 +19,7 @@ class Outline(NamedTuple):
 
 
 def outline(path: Path, source: bytes) -> Outline:
-    """Cached beside Python's own bytecode, since every job plans the whole run."""
+    """Cached beside Python's own bytecode, since every job checks its code."""
     cache = path.parent / "__pycache__" / f"{path.stem}.outline.json"
     content = hashlib.sha256(_OWN_SOURCE + source).hexdigest()
     with suppress(OSError, ValueError, KeyError):

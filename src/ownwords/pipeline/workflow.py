@@ -1,46 +1,56 @@
 """What the Snakefile asks of the plan."""
 
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ownwords.errors import OwnwordsError
+from ownwords.errors import OwnwordsError, changed_while_running
 from ownwords.params import load_config
 from ownwords.pipeline.artifact import DATA, Job
+from ownwords.pipeline.costs import Costs
 from ownwords.pipeline.plan import Plan
+from ownwords.pipeline.prefetch import prefetch_judge
 from ownwords.pipeline.record import refuse_overrides_under_dvc
-from ownwords.pipeline.shelf import claim, take_back
+from ownwords.pipeline.resources import Resources
+from ownwords.pipeline.shelf import claim, is_whole, take_back
+from ownwords.pipeline.supervisor import cause_in, supervise
 from ownwords.stages.workspace import STAMP
+
+ABSENT = "Not at hand: {}. The results stay those of the data that {} records."
 
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
         yield
-    except OwnwordsError as error:
+    except (OwnwordsError, OSError) as error:
         sys.exit(f"Error: {error}")  # Snakemake would bury an exception in a traceback
 
 
 class Run:
     def __init__(self, params: str, workflow: Any, ancient: Callable[[str], str]) -> None:
         """`workflow` and `ancient` are Snakemake's. Its `config` holds only the overrides."""
-        self._params, self._ancient = params, ancient
+        self._params, self._workflow, self._ancient = params, workflow, ancient
         self._overrides: Mapping[str, Any] = workflow.config
+        _pass_on_own_source()
         with _plain_errors():
             refuse_overrides_under_dvc(self._overrides)
             self.plan = Plan(load_config(Path(params), self._overrides))
-        self.config = self.plan.config
-        if workflow.is_main_process:
-            with suppress(OwnwordsError), claim(self.config.preset):  # not under a running one
-                take_back(self.plan.jobs)
+            self.config = self.plan.config
+            if workflow.is_main_process:
+                with suppress(OwnwordsError), claim(self.config.preset):  # not under a running one
+                    take_back(self.plan.jobs)
         self._jobs = {(job.artifact.stage, job.name): job for job in self.plan.jobs}
-        self._workflow = workflow
-        self._will_run = cache(self._is_missing_or_forced)
+        self._resources = Resources(workflow, Costs(self.plan))
+        self._forced, self._will_run = cache(self._is_forced), cache(self._is_missing_or_forced)
+        self._causes: dict[Job, str] = {}
+        self._earlier_logs: dict[Job, int | None] = {}
 
     def stamps(self) -> list[str]:
         return [job.stamp.as_posix() for job in self._jobs.values()]
@@ -49,21 +59,22 @@ class Run:
         """An input function. Times of files mean nothing here, as `dvc checkout` changes them."""
 
         def of(wildcards: Any) -> list[str]:
-            if (stage, wildcards.job) not in self._jobs:
-                raise OwnwordsError(f"These parameters have no {stage} job {wildcards.job}.")
             return [
                 # Snakemake would not pass a rerun on through an ancient input.
                 job.stamp.as_posix() if self._will_run(job) else self._ancient(job.stamp.as_posix())
-                for job in self._jobs[stage, wildcards.job].needs
+                for job in self._job(stage, wildcards).needs
             ]
 
         return of
 
-    def output(self, stage: str) -> str:
-        return (DATA / self.config.preset / stage / "{job}" / STAMP).as_posix()
+    def output(self, stage: str, file: str = STAMP) -> str:
+        return (DATA / self.config.preset / stage / "{job}" / file).as_posix()
 
     def log(self, stage: str, name: str = "{job}") -> str:
         return f"logs/{self.config.preset}/{stage}/{name}.log"
+
+    def resources(self, stage: str) -> dict[str, Any]:
+        return self._resources.of(stage, partial(self._job, stage))
 
     def command(self, arguments: str) -> str:
         """The shell line for `ownwords <arguments>` under this run's parameters."""
@@ -80,8 +91,44 @@ class Run:
         """Called as the jobs start, so that a dry run works beside a real one."""
         with _plain_errors():
             self._lock = claim(self.config.preset)
+            pending = [job for job in self._jobs.values() if self._will_run(job)]
+            self._earlier_logs = {job: self._log_time(job) for job in pending}
+            for job in filter(self._forced, pending):
+                (job.shelved / STAMP).unlink(missing_ok=True)  # or the job would take it back
+            if absent := self.plan.manifest.absent:
+                print(ABSENT.format(", ".join(absent), self.plan.manifest.path), file=sys.stderr)
+            if self._workflow.non_local_exec and any(j.artifact.stage == "judge" for j in pending):
+                prefetch_judge(self.config)  # the other downloads are local rules
 
-    def _is_missing_or_forced(self, job: Job) -> bool:
+    def execute(self, stage: str, wildcards: Any, threads: int, resources: Any) -> None:
+        job = self._job(stage, wildcards)
+        with self._resources.gpus.lend(bool(resources.get("gpu"))) as environment:
+            self._causes[job] = supervise(job, self.config, threads, self._log(job), environment)
+        if self._causes[job]:
+            raise OwnwordsError(self._causes[job])
+
+    def explain_failures(self) -> None:
+        """The last words of a run that failed."""
+        for job, earlier in self._earlier_logs.items():
+            began = job in self._causes or self._log_time(job) not in (None, earlier)
+            if began and not (job.stamp.exists() or is_whole(job.shelved)):
+                cause = self._causes.get(job) or cause_in(self._log(job))
+                print(f"\nError in {job.title}: {cause} Log: {self._log(job)}", file=sys.stderr)
+
+    def _job(self, stage: str, wildcards: Any) -> Job:
+        if (stage, wildcards.job) in self._jobs:
+            return self._jobs[stage, wildcards.job]
+        if self._workflow.is_main_process:
+            raise OwnwordsError(f"These parameters have no {stage} job {wildcards.job}.")
+        raise changed_while_running()  # a cluster's job plans the run anew
+
+    def _log(self, job: Job) -> Path:
+        return Path(self.log(job.artifact.stage, job.name))
+
+    def _log_time(self, job: Job) -> int | None:
+        return self._log(job).stat().st_mtime_ns if self._log(job).exists() else None
+
+    def _is_forced(self, job: Job) -> bool:
         asked = self._workflow.dag_settings  # not yet set while the Snakefile is being read
         named = set(asked.forcerun)
         if asked.forcetargets:
@@ -89,6 +136,16 @@ class Run:
         return (
             asked.forceall
             or bool(named & {job.artifact.stage, job.stamp.as_posix()})
-            or not job.stamp.exists()
-            or any(map(self._will_run, job.needs))
+            or any(map(self._forced, job.needs))
+        )
+
+    def _is_missing_or_forced(self, job: Job) -> bool:
+        return self._forced(job) or not job.stamp.exists() or any(map(self._will_run, job.needs))
+
+
+def _pass_on_own_source() -> None:
+    """A checkout's jobs run its source, which DVC records, even if another copy is installed."""
+    if (source := Path(__file__).parents[2]) == Path("src").absolute():
+        os.environ["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [str(source), os.environ.get("PYTHONPATH")])
         )

@@ -38,13 +38,15 @@ def provenance(corpora: Mapping[str, Any], jobs: Sequence[Any], parameters: Any)
         for name, corpus in corpora.items()
         for split, counts in corpus["splits"].items()
     ]
-    table = pd.DataFrame(jobs)
+    earlier = [job | attempt for job in jobs for attempt in job["earlier_attempts"]]
+    table = pd.DataFrame([*jobs, *earlier])
     times = [
         [
-            f"`{stage}`" + (" (resumed; last attempts only)" if group["resumed"].any() else ""),
-            str(len(group)),
+            f"`{stage}`",
+            str(len(group.groupby(["stage", "name"]))),
             f"{_elapsed(group) / 60:.1f}",
             f"{group['processor_seconds'].sum() / 60:.1f}",
+            f"{group['peak_mb'].max():,}",
         ]
         for stage, group in [*table.groupby("stage", sort=False), ("all", table)]
     ]
@@ -57,7 +59,7 @@ def provenance(corpora: Mapping[str, Any], jobs: Sequence[Any], parameters: Any)
     return [
         Heading("Provenance"),
         Table(["Corpus", "Split", "Users", "Dialogues", "Turns"], splits),
-        Table(["Stage", "Jobs", "Minutes elapsed", "Processor minutes"], times),
+        Table(["Stage", "Jobs", "Minutes elapsed", "Processor minutes", "Peak MB"], times),
         Text("Elapsed time is that in which any job of the stage was running; stages overlap."),
         Text(f"Hardware: {'; '.join(sorted(set(table['hardware'])))}."),
         Text(f"Versions: {', '.join(versions)}."),

@@ -59,6 +59,9 @@ def _merge_scores(folders: list[Path], out: Path) -> None:
         paths = (folder / name for folder in folders if (folder / name).exists())
         tables = (pd.read_csv(path, dtype=str, keep_default_na=False) for path in paths)
         pd.concat(tables).to_csv(out / name, index=False)
+    scores = pd.read_csv(out / "results.csv", dtype=str).query("metric == 'perplexity'")
+    plot = {"run": scores["setting"] + " " + scores["method"], "perplexity": scores["value"]}
+    pd.DataFrame(plot).to_csv(out / "perplexity.csv", index=False)  # for `dvc plots`
     trees = [read_json(folder / "metrics.json") for folder in folders]
     write_json(
         out / "metrics.json", {study: each for tree in trees for study, each in tree.items()}

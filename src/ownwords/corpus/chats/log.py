@@ -10,7 +10,7 @@ from ownwords.corpus.chats.layout import Layout
 from ownwords.corpus.chats.reader import read_chats
 from ownwords.corpus.chats.split import split_users
 from ownwords.corpus.dialogue import Corpus
-from ownwords.errors import OwnwordsError, changed_while_running
+from ownwords.errors import changed_while_running
 from ownwords.files import sha256
 
 
@@ -22,12 +22,9 @@ class ChatLog(Section):
     held_out: float
 
     @classmethod
-    def at(cls, path: Path, chats: Chats) -> "ChatLog":
+    def of(cls, path: Path, checksum: str, chats: Chats) -> "ChatLog":
         layout = Layout(chats.speaker, chats.columns, chats.roles, chats.skip_long)
-        try:
-            identity = {"suffix": path.suffix.lower(), "checksum": sha256(path)}
-        except OSError as error:
-            raise OwnwordsError(f"Cannot read the chat log {path}: {error.strerror}.") from error
+        identity = {"suffix": path.suffix.lower(), "checksum": checksum}
         return cls(path=path, **identity, layout=layout, held_out=chats.held_out)
 
     def read(self) -> tuple[Corpus, dict[str, Any]]:

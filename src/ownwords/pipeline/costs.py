@@ -1,0 +1,92 @@
+"""The time and memory that a job needs. docs/cluster.md says how the figures were measured."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ownwords.config import Generated, TrainedJudge
+from ownwords.pipeline.artifact import Job
+from ownwords.pipeline.plan import Plan
+
+# A dialogue of Persona-Chat, and the official files.
+TOKENS, TARGETS, DIALOGUES_A_USER = 165, 97, 8
+TRAINING_DIALOGUES, HELD_OUT_USERS, WORDS = 8_939, 100, 18_000
+
+FLOPS = 55e9  # of one core, on a whole step
+SECONDS_A_DIALOGUE = 0.002  # whatever the model's size
+JUDGE_SECONDS_AN_EPOCH = 20_000  # BERT on all of Dialogue NLI, the largest that a preset has
+OTHER_SECONDS = 300
+
+MODELS = frozenset(
+    {"supervised", "pretrain", "prune", "joint", "population", "gate", "tune", "evaluate", "sweep"}
+)
+ON_GPU = MODELS | {"judge", "consistency"}
+"""The phrase study's models are too small to gain from one."""
+
+BASE_MB = 600
+FIXED_MB = {"chats": 2000, "vectors": 1500, "judge": 3500, "consistency": 3000, "score": 1500}
+OTHER_MB = 1000
+CUDA_MB = 3000  # its libraries, in the computer's own memory
+
+
+class Costs:
+    """Upper estimates: no stage is taken to stop early."""
+
+    def __init__(self, plan: Plan) -> None:
+        config = self._config = plan.config
+        self._train, self._users, words = TRAINING_DIALOGUES, HELD_OUT_USERS, WORDS
+        if plan.survey:
+            self._train = sum(plan.survey.dialogues["train"])
+            self._users = len(plan.survey.dialogues["test"])
+        elif isinstance(config.corpus, Generated):
+            self._train = config.corpus.train_users * DIALOGUES_A_USER
+            self._users, words = config.corpus.test_users, 500
+        width, layers = config.model.width, config.model.layers
+        self._table = width * (
+            words if config.vocabulary.words == "all" else config.vocabulary.words
+        )
+        self._encoder = width**2 * max(8 * layers.lstm, 6 * layers.transformer)
+        self._decoder = width**2 * max(26, 10 * layers.transformer)
+
+    def seconds(self, job: Job) -> float:
+        """Of one core."""
+        stage, config = job.artifact.stage, self._config
+        if stage == "judge" and isinstance(config.judge, TrainedJudge):
+            return JUDGE_SECONDS_AN_EPOCH * config.judge.epochs
+        if stage == "consistency":
+            return JUDGE_SECONDS_AN_EPOCH
+        if stage not in MODELS:
+            return OTHER_SECONDS
+        flop = 6 * (TOKENS * self._encoder + TARGETS * (self._decoder + self._table))
+        return self._dialogues(job) / job.shard.count * (flop / FLOPS + SECONDS_A_DIALOGUE)
+
+    def memory_mb(self, job: Job, threads: int) -> int:
+        stage = job.artifact.stage
+        corpus_mb = self._train // 100
+        if stage not in MODELS:
+            return FIXED_MB.get(stage, OTHER_MB) + corpus_mb
+        weights_mb = 4 * (self._encoder + self._decoder + self._table) / 2**20
+        return math.ceil(BASE_MB + corpus_mb + weights_mb * (12 + 12 * threads))
+
+    def _dialogues(self, job: Job) -> float:
+        """How many pass through the model and back."""
+        config, given = self._config, job.artifact.arguments
+        share = given["setting"].share if "setting" in given else 1
+        train, support = self._train * share, self._users * DIALOGUES_A_USER
+        pruning = config.prune.passes if given.get("edges") else 0
+        fitting = 1 + pruning + (config.tune.max_passes if given.get("adapts") else 0)
+        folds = DIALOGUES_A_USER if config.evaluate.folds == "all" else config.evaluate.folds
+        grid = len(config.tune.learning_rates) * config.tune.max_passes
+        points = len(config.curves.support_sizes) + len(config.curves.thresholds)
+        counts: dict[str, Callable[[], Any]] = {
+            "supervised": lambda: train * getattr(given["options"], "epochs", 0),
+            "pretrain": lambda: (train + support) * given["epochs"],
+            "joint": lambda: (train + support) * given["epochs"],
+            "prune": lambda: (train + support) * pruning,
+            "population": lambda: given["users"] * DIALOGUES_A_USER,
+            "gate": lambda: 4 * config.memory.steps * config.memory.episodes_per_step,
+            "tune": lambda: support * (pruning + grid),
+            "evaluate": lambda: support * fitting * folds,
+            "sweep": lambda: support * fitting * points,
+        }
+        return float(counts[job.artifact.stage]())

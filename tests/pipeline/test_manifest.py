@@ -1,0 +1,54 @@
+"""Keys of runs whose data is downloaded, lies in a folder, or is not at hand."""
+
+import shutil
+
+import pytest
+import tiny
+
+from ownwords.corpus.sources import DATA_SETS, DOWNLOADS
+from ownwords.errors import OwnwordsError
+from ownwords.pipeline.execute import execute
+from ownwords.pipeline.plan import Plan
+
+
+def plan():
+    return Plan(tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0, "settings": "full"}))
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, files in DATA_SETS.items():
+        (tmp_path / "own" / name).mkdir(parents=True)
+        for key, source in files.items():
+            (tmp_path / "own" / name / source.local_names[0]).write_text(key)
+    monkeypatch.setenv("OWNWORDS_DATA", str(tmp_path / "own"))
+    return tmp_path / "own"
+
+
+def test_recorded_data_need_not_be_at_hand(monkeypatch):
+    (recorded := plan()).manifest.save()
+    monkeypatch.delenv("OWNWORDS_DATA")
+    assert plan().report.key == recorded.report.key
+    assert set(plan().manifest.absent) == set(DATA_SETS)
+    recorded.manifest.path.unlink()
+    assert plan().report.key != recorded.report.key
+
+
+def test_downloads_keep_their_keys_in_a_folder_until_they_are_changed(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delenv("OWNWORDS_DATA")
+        before = plan()
+        shutil.copytree(folder, DOWNLOADS)
+        before.manifest.save()
+        assert (plan().report.key, plan().manifest.absent) == (before.report.key, [])
+    assert plan().report.key == before.report.key
+    (folder / "glove/glove.6B.300d.txt").write_text("other")
+    assert plan().report.key != before.report.key
+
+
+def test_data_that_changed_after_planning_is_not_read_under_the_old_key(folder):
+    planned = plan()
+    (folder / "personachat/train_self_original.txt").write_text("other")
+    with pytest.raises(OwnwordsError, match="not the data that this run was planned on"):
+        execute(planned.jobs[0], planned.config, 1)
