@@ -1,5 +1,6 @@
 """Tiny models, dialogues and projects for tests."""
 
+import glob
 import os
 import random
 import shutil
@@ -162,7 +163,7 @@ class Project:
             source.write(addition)
 
     def wait_for(self, pattern, process):
-        while not any(self.folder.glob(pattern)):
+        while not glob.glob(pattern, root_dir=self.folder):  # noqa: PTH207 (folders come and go)
             assert process.poll() is None, process.communicate()[0]
             time.sleep(0.01)
 

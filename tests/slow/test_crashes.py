@@ -39,9 +39,12 @@ def test_results_depend_on_neither_cores_nor_shards(tmp_path, unbroken):
     assert project.results() == unbroken.results()
 
 
-def saved_since(folder, moment):
-    with suppress(FileNotFoundError):
-        return any(p.stat().st_mtime > moment for p in folder.glob("data/.work/**/checkpoint.pt"))
+def reached(folder, jobs, began):
+    """Whether so many jobs are done, and this run has saved a checkpoint."""
+    with suppress(FileNotFoundError):  # the run is moving files
+        saved = (path.stat().st_mtime for path in folder.glob("data/.work/**/checkpoint.pt"))
+        done = list(folder.glob("data/quick/**/job.json"))
+        return len(done) >= jobs and max(saved, default=0) > began
 
 
 @pytest.mark.parametrize(("seed", "command"), [(0, "snakemake --cores 8 all"), (1, "dvc repro")])
@@ -52,7 +55,7 @@ def test_five_kills_change_no_result_and_repeat_no_job(tmp_path, unbroken, seed,
     for jobs in sorted(draw.sample(range(1, len(unbroken.stamps()) - 6), 5)):
         process = project.start(*command.split(), start_new_session=True)
         began = time.time()
-        while len(project.stamps()) < jobs or not saved_since(tmp_path, began):
+        while not reached(tmp_path, jobs, began):
             assert process.poll() is None, process.communicate()[0]
             time.sleep(0.01)
         time.sleep(draw.uniform(0, 0.1))
