@@ -127,9 +127,7 @@ class Project:
     def _create(self, chosen):
         folder = self.folder
         for name in ("src", "workflow", "profiles"):
-            shutil.copytree(
-                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
-            )
+            shutil.copytree(ROOT / name, folder / name)  # with its caches, which save seconds
         (folder / ".dvc").mkdir()
         for name in ("Snakefile", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config"):
             shutil.copy(ROOT / name, folder / name)

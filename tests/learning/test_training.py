@@ -36,7 +36,9 @@ def kill_after(checkpoint, saves):
     return Dying(checkpoint.path, 0)
 
 
-def test_adam_and_clipping_equal_torchs():
+@pytest.mark.parametrize("piece", [3, 100])
+def test_adam_and_clipping_equal_torchs(workers, monkeypatch, piece):
+    monkeypatch.setattr("ownwords.learning.adam.PIECE", piece)
     draw = torch.Generator().manual_seed(0)
     ours = {"w": torch.randn(4, 3, generator=draw)}
     theirs, moments = torch.nn.Parameter(ours["w"].clone()), zero_moments(ours)
@@ -47,7 +49,7 @@ def test_adam_and_clipping_equal_torchs():
         torch.nn.utils.clip_grad_norm_([theirs], 2)
         optimiser.step()
         clip_in_place(gradients, 2)
-        adam_step(ours, gradients, moments, 0.1, 0.05, {})
+        adam_step(ours, gradients, moments, 0.1, 0.05, {}, workers)
         torch.testing.assert_close(ours["w"], theirs.detach())
 
 

@@ -122,7 +122,8 @@ for root in sys.argv[1:]:
 """
     output = subprocess.check_output([sys.executable, "-c", script, *roots], text=True)
     for root, line in zip(roots, output.splitlines(), strict=True):
-        assert set(line.split()) - UNKEYED == closure([root])[0]
+        on_first_use = {"ownwords.models.lstm_ragged", "ownwords.models.lstm_kernels"}
+        assert set(line.split()) - UNKEYED == closure([root])[0] - on_first_use
 
 
 def test_data_enters_a_key_by_its_content_and_not_its_place(real_data, tmp_path, monkeypatch):

@@ -11,8 +11,9 @@ from ownwords.pipeline.execute import execute
 from ownwords.pipeline.plan import Plan
 
 
-def plan():
-    return Plan(tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0, "settings": "full"}))
+def plan(**changes):
+    chosen = {"preset": "paper", "seeds": 0, "settings": "full"}
+    return Plan(tiny.load_config(tiny.PARAMS, chosen | changes))
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +32,8 @@ def test_recorded_data_need_not_be_at_hand(monkeypatch):
     monkeypatch.delenv("OWNWORDS_DATA")
     assert plan().report.key == recorded.report.key
     assert set(plan().manifest.absent) == set(DATA_SETS)
+    plan(vectors="random").manifest.save()
+    assert plan().report.key == recorded.report.key
     recorded.manifest.path.unlink()
     assert plan().report.key != recorded.report.key
 
@@ -52,3 +55,25 @@ def test_data_that_changed_after_planning_is_not_read_under_the_old_key(folder):
     (folder / "personachat/train_self_original.txt").write_text("other")
     with pytest.raises(OwnwordsError, match="not the data that this run was planned on"):
         execute(planned.jobs[0], planned.config, 1)
+
+
+def test_a_new_pin_outdates_a_recorded_download(monkeypatch):
+    monkeypatch.delenv("OWNWORDS_DATA")
+    (before := plan()).manifest.save()
+    monkeypatch.setattr("ownwords.corpus.sources.pinned", lambda name: {"file": "another"})
+    assert plan().report.key != before.report.key
+
+
+@pytest.mark.parametrize(
+    ("change", "first"),
+    [
+        ({"vocabulary": {"words": 100}}, "corpus"),
+        ({"vectors": "a/model"}, "vectors"),
+        ({"judge": {"epochs": 1}}, "judge"),
+    ],
+)
+def test_a_key_of_a_stage_that_reads_data_changes_exactly_its_dependants(change, first):
+    before, after = plan().artifacts, plan(**change).artifacts
+    for folder, artifact in after.items():
+        depends = artifact.stage == first or any(p.folder not in before for p in artifact.parents)
+        assert (folder not in before) == depends

@@ -48,7 +48,7 @@ def reached(folder, jobs, began):
 
 
 @pytest.mark.parametrize(("seed", "command"), [(0, "snakemake --cores 8 all"), (1, "dvc repro")])
-def test_five_kills_change_no_result_and_repeat_no_job(tmp_path, unbroken, seed, command):
+def test_kills_change_no_result_and_repeat_no_job(tmp_path, unbroken, seed, command):
     project, draw = tiny.Project(tmp_path, tiny.config(**BOTH_STUDIES)), random.Random(seed)
     finished = {}
     # A moment is a count of finished jobs and a delay, which suits a machine of any speed.
@@ -62,7 +62,14 @@ def test_five_kills_change_no_result_and_repeat_no_job(tmp_path, unbroken, seed,
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
         finished = project.stamps() | finished
+    process = project.start(*command.split(), start_new_session=True)
+    project.wait_for("reports/quick/*.csv", process)  # and once more, while the run is recorded
+    time.sleep(draw.uniform(0, 0.5))
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
     project.run(*command.split())
+    assert "path: data/quick" in project.text("dvc.lock")
     assert project.results() == unbroken.results()
     assert finished.items() <= project.stamps().items()
     assert any('"resumed": true' in stamp for stamp in project.stamps().values())
@@ -73,6 +80,7 @@ def test_a_job_that_outlives_snakemake_is_waited_for_and_not_repeated(tmp_path):
     first = project.start("snakemake", "--cores", "2", "all", start_new_session=True)
     project.wait_for(CHECKPOINT, first)
     os.killpg(first.pid, signal.SIGSTOP)
+    assert "already being run in this folder" in project.run("dvc", "repro", fails=True)
     first.kill()
     first.wait()
     (log,) = tmp_path.glob("logs/quick/supervised/*.log")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 
@@ -101,6 +102,12 @@ def test_a_key_of_each_stage_reruns_its_dependants_and_going_back_costs_nothing(
         "phrase.real.samples=2": {"sample"} | phrase,
         "resamples=101": {"score"} | phrase,
     }
+    # Within a stage that reruns, the jobs of other methods stay.
+    untouched = {
+        "prune": "distinct|memory",
+        "distinct": r"(evaluate|tune)/full\.cmaml\.0",
+        "memory": "evaluate/full.cmaml",
+    }
     project = tiny.Project(tmp_path, tiny.config(**base))
     project.snakemake("all")
     first, lock = project.stamps(), project.text("dvc.lock")
@@ -108,6 +115,10 @@ def test_a_key_of_each_stage_reruns_its_dependants_and_going_back_costs_nothing(
         tiny.write_params(tmp_path, tiny.config(**merged(base, parse_overrides([change]))))
         project.snakemake("all")
         assert project.stages_run_since(first) == stages, change
+        if spared := untouched.get(change.partition(".")[0]):
+            kept = {path: text for path, text in first.items() if re.search(spared, str(path))}
+            assert kept
+            assert kept.items() < project.stamps().items(), change
     tiny.write_params(tmp_path, tiny.config(**base))
     project.run("dvc", "repro")
     assert (project.stamps(), project.text("dvc.lock")) == (first, lock)
@@ -138,8 +149,9 @@ def test_an_old_commit_comes_back_without_work(project):
     project.run("dvc", "repro")
     project.commit()
     shutil.rmtree(project.folder / "data/.shelf")
+    project.snakemake("all", "--config", "resamples=101")
     project.run("git", "checkout", "-q", old)
-    project.run("dvc", "checkout")
+    project.run("dvc", "checkout", "--force")
     assert (project.stamps(), project.results()) == (stamps, results)
     assert not rerun(project) | rerun(project, "dvc", "repro")
     assert not project.run("git", "status", "--porcelain")

@@ -1,29 +1,33 @@
 """The commands that need no model, each in a process of its own."""
 
-import resource
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from ownwords.bench.dialogues import DIALOGUES, write_log
-from ownwords.bench.timing import Row, median_seconds
+from ownwords.bench.timing import Setup, Work
+from ownwords.errors import OwnwordsError
 
 
-def run(folder: Path) -> Iterator[Row]:
-    """Before torch is imported, as a process counts its parent's memory toward its own peak."""
-    yield Row("help", "ownwords --help", median_seconds(partial(_command, "--help"), 5))
-    write_log(log := folder / "corpus.jsonl", DIALOGUES // 10, 10)
-    content = log.read_bytes()
+def help(setup: Setup) -> Iterator[Work]:
+    yield Work("ownwords --help", partial(_command, "--help"), repeats=5)
+
+
+def read(setup: Setup) -> Iterator[Work]:
+    if not setup.generated:
+        yield Work(setup.log.name, partial(_command, "inspect", str(setup.log)), repeats=1)
+        return
+    write_log(log := setup.folder / "corpus.jsonl", DIALOGUES // 10, 10, 7.5)
+    content, work = log.read_bytes(), partial(_command, "inspect", str(log))
     for times in (1, 10):
         with log.open("wb") as file:
             file.writelines([content] * times)
-        seconds = median_seconds(partial(_command, "inspect", str(log)), 1)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        megabytes = peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-        yield Row("read", f"{times * DIALOGUES:,} dialogues of JSONL", seconds, megabytes)
+        yield Work(f"{times * DIALOGUES:,} dialogues of JSONL", work, repeats=1)
 
 
 def _command(*arguments: str) -> None:
-    subprocess.run([sys.executable, "-m", "ownwords", *arguments], check=True, capture_output=True)
+    command = [sys.executable, "-m", "ownwords", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise OwnwordsError(done.stderr.strip().removeprefix("Error: "))

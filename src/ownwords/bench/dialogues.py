@@ -6,21 +6,24 @@ from pathlib import Path
 import numpy as np
 
 WORDS = [f"w{number}" for number in range(17_800)]
-MESSAGES = 15
 DIALOGUES = 7_800  # in the corpus
 
 
-def write_log(path: Path, users: int, dialogues: int) -> None:
-    """As JSONL. Words follow Zipf's law, and a message has 7 to 17 of them."""
+def write_log(path: Path, users: int, dialogues: int, turns: float) -> None:
+    """As JSONL. Words follow Zipf's law; a reply has 7 to 17, and the partner's message 6 to 14."""
     random = np.random.default_rng(0)
     chances = np.cumsum(1 / np.arange(1, len(WORDS) + 1))
 
-    def message(position: int) -> dict[str, str]:
-        drawn = chances.searchsorted(random.random(random.integers(7, 18)) * chances[-1])
-        role = "assistant" if position % 2 else "user"
+    def message(role: str, fewest: int, most: int) -> dict[str, str]:
+        drawn = chances.searchsorted(random.random(random.integers(fewest, most + 1)) * chances[-1])
         return {"role": role, "content": " ".join(WORDS[number] for number in drawn)}
 
     with path.open("w") as file:
         for number in range(users * dialogues):
-            messages = [message(position) for position in range(MESSAGES + number % 2)]
-            print(json.dumps({"user_id": str(number % users), "messages": messages}), file=file)
+            messages = [
+                each
+                for _ in range(int((number + 1) * turns) - int(number * turns))
+                for each in (message("user", 6, 14), message("assistant", 7, 17))
+            ]
+            record = {"user_id": str(number // dialogues), "messages": messages}
+            print(json.dumps(record), file=file)

@@ -1,48 +1,47 @@
-"""How long a user waits: to be personalised, and for a reply.
-
-The models are untrained, at the paper's size. They never end a reply, so each has the most words.
-"""
+"""How long a user waits: to be personalised, and for a reply."""
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from ownwords.api.model import Model
 from ownwords.api.project import packaged_config
-from ownwords.api.reading import read
-from ownwords.bench.dialogues import WORDS, write_log
-from ownwords.bench.timing import Row, median_seconds
-from ownwords.config import Config
-from ownwords.corpus.vocabulary import END, Vocabulary
-from ownwords.methods.table import ALL, CMAML
-from ownwords.models.base import Shape
+from ownwords.bench.subject import load_users, untrained
+from ownwords.bench.timing import Setup, Work
+from ownwords.corpus.chats.collector import Chats
+from ownwords.corpus.vocabulary import Vocabulary
+from ownwords.methods.table import ALL
 from ownwords.models.gate import GateShape
-from ownwords.models.network import Network
 from ownwords.models.recall import Recall
 from ownwords.store.bundle import Bundle
 from ownwords.store.recipe import FORMAT_VERSION, Recipe, Tuning
 
-SUPPORT = 10
+
+def personalize(setup: Setup) -> Iterator[Work]:
+    for method, model, chats in _models(setup):
+        work = partial(model.personalize, chats, replace=True)
+        yield Work(f"{method}, {len(chats.dialogues)} dialogues", work)
 
 
-def run(folder: Path) -> Iterator[Row]:
-    config = packaged_config({"preset": "paper"})
-    write_log(log := folder / "user.jsonl", 1, SUPPORT)
-    history = [message.text for message in read(log).dialogues[0].messages[:7]]
-    for method, repeats in {"memory": 5, "cmaml": 3}.items():
-        model = Model(_untrained(config, method), folder / method, {})
-        seconds = median_seconds(partial(model.personalize, log, replace=True), repeats)
-        yield Row("personalize", f"{method}, {SUPPORT} dialogues", seconds)
-        seconds = median_seconds(partial(model.reply, history, user="0"), 9)
-        yield Row("reply", f"{method}, {config.decode.max_words} words", seconds)
+def reply(setup: Setup) -> Iterator[Work]:
+    for method, model, chats in _models(setup):
+        model.personalize(chats, replace=True)
+        dialogue = chats.dialogues[0]
+        history = [message.text for message in dialogue.messages[:7]]
+        work = partial(model.reply, history, user=dialogue.user)
+        yield Work(f"{method}, {setup.config.decode.max_words} words", work, repeats=9)
 
 
-def _untrained(config: Config, method: str) -> Bundle:
-    vocabulary, size = Vocabulary(WORDS), config.model
-    network = Network(CMAML, Shape(len(vocabulary), 1, size.width, size.layers.lstm, size.dropout))
-    weights, memory = network.initial_weights(0), method == "memory"
-    weights["words.bias"][END] -= 30
-    shape = GateShape(size.width, config.memory.hidden, config.memory.rank)
+def _models(setup: Setup) -> Iterator[tuple[str, Model, Chats]]:
+    users, vocabulary = load_users(setup)
+    chats = Chats(next(iter(users.values())), [], [], "assistant")
+    for method in ("memory", "cmaml"):
+        bundle = _bundle(setup, vocabulary, method == "memory")
+        yield method, Model(bundle, setup.folder / method, {}), chats
+
+
+def _bundle(setup: Setup, vocabulary: Vocabulary, memory: bool) -> Bundle:
+    config, (network, weights) = setup.config, untrained(setup, vocabulary)
+    shape = GateShape(config.model.width, config.memory.hidden, config.memory.rank)
     gate = Recall(network, weights, shape).gate.initial_weights(0)
     gate["source.2.bias"][0] += 30  # or it would copy the end of a stored reply
     passes = packaged_config({"preset": "own"}).tune.max_passes  # the most that `train` can choose

@@ -2,27 +2,55 @@
 
 import json
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ownwords.cli.options import Json
+from ownwords.cli.options import Json, Overrides
+
+if TYPE_CHECKING:
+    from ownwords.bench.timing import Row
 
 app = typer.Typer()
 
 
 @app.command()
-def bench(as_json: Json = False) -> None:
-    """Time reading, personalising and replying, on generated dialogues."""
-    rows = []
-    with TemporaryDirectory() as folder:
-        for part in ("commands", "serving"):
-            for row in import_module(f"ownwords.bench.{part}").run(Path(folder)):
-                rows.append(asdict(row))
-                if not as_json:
-                    memory = f"{row.peak_mb:7.0f} MB" if row.peak_mb else ""
-                    print(f"{row.task:<12} {row.case:<28} {row.seconds:7.3f} s{memory}", flush=True)
+def bench(
+    file: Annotated[Path | None, typer.Argument(help="A chat log.  [default: generated]")] = None,
+    task: Annotated[list[str] | None, typer.Option(help="Only this one, as in decode.")] = None,
+    users: Annotated[int, typer.Option(min=1, help="In a meta-step.")] = 8,
+    dialogues: Annotated[int, typer.Option(min=2, help="Of each generated user.")] = 8,
+    turns: Annotated[float, typer.Option(min=1, help="Of a generated dialogue, on average.")] = 7.5,
+    overrides: Overrides = None,
+    as_json: Json = False,
+) -> None:
+    """Time ownwords at the paper's size, against a plain implementation and the machine's limit."""
+    from ownwords.api.project import packaged_config
+    from ownwords.bench.dialogues import write_log
+    from ownwords.bench.timing import TASKS, Setup, measure
+    from ownwords.params import parse_overrides
+    from ownwords.pipeline.graph import chosen
+
+    tasks, rows = chosen("--task", task or ["all"], TASKS), []
+    config = packaged_config({"preset": "paper"} | parse_overrides(overrides or []))
+    with TemporaryDirectory() as name:
+        log = file or Path(name, "users.jsonl")
+        if not file:
+            write_log(log, users, dialogues, turns)
+        for row in measure(tasks, Setup(config, log, not file, users, Path(name))):
+            rows.append(asdict(row))
+            if not as_json:
+                print(_line(row), flush=True)
     if as_json:
         print(json.dumps(rows, indent=2))
+
+
+def _line(row: "Row") -> str:
+    line = f"{row.task:<16}{row.case:<34}{row.seconds:7.3f} s{row.peak_mb:6} MB"
+    if row.baseline_seconds:
+        line += f"{row.baseline_seconds / row.seconds:6.1f} × plain"
+    if row.fraction_of_peak:
+        line += f"{row.fraction_of_peak:5.0%} of {row.peak_gflops:.0f} GFLOP/s"
+    return line

@@ -1,6 +1,7 @@
 """The commands of the pipeline."""
 
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -50,6 +51,8 @@ def stage(
         stages = dict.fromkeys(artifact.stage for artifact in plan.artifacts.values())
         raise OwnwordsError(f"This run has no stage `{name}`. It has {', '.join(stages)}.")
     if job is None:
+        if notice := plan.manifest.notice():
+            print(notice, file=sys.stderr)
         with claim(plan.config.preset):
             take_back(plan.jobs)
             for each in jobs.values():

@@ -5,6 +5,7 @@ of which one dialogue has at most Q.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ STRANGER = -1
 BAND_LENGTHS = (32, 100, 300)
 
 
+def _tensor(values: NDArray[np.integer] | Sequence[int], device: torch.device | str) -> Tensor:
+    """Without waiting for a GPU to finish what it is doing."""
+    return torch.as_tensor(values, dtype=torch.long).to(device, non_blocking=True)
+
+
 class Layout(NamedTuple):
     """How N items lie in the rows of a padded [rows, columns] table."""
 
@@ -32,9 +38,7 @@ class Layout(NamedTuple):
         columns = np.arange(sizes.max())
         real = columns < sizes[:, None]
         source = np.where(real, (sizes.cumsum() - sizes)[:, None] + columns, 0)
-        return cls(
-            *(torch.as_tensor(each, device=device) for each in (source, np.flatnonzero(real)))
-        )
+        return cls(_tensor(source, device), _tensor(np.flatnonzero(real), device))
 
     def pad(self, items: Tensor) -> Tensor:
         """[N, ...] -> [rows, columns, ...]"""
@@ -47,23 +51,33 @@ class Layout(NamedTuple):
 
 
 class Bands(NamedTuple):
-    """The turns in tables of similar lengths, so that one long turn does not pad all the others."""
+    """Rows in tables of similar lengths, so that one long row does not pad all the others."""
 
-    turns: list[Tensor]  # of each table
-    layouts: list[Layout]  # each pads from all N targets, and unpads to its own
-    order: Tensor  # [N] the place of each target among those of all tables
+    lengths: Tensor  # [rows]
+    members: list[Tensor]  # the rows of each table
+    layouts: list[Layout]  # each pads from all N items, and unpads to its own
+    order: Tensor  # [N] the place of each item among those of all tables
+
+    @classmethod
+    def single(cls, lengths: Tensor, layout: Layout) -> "Bands":
+        """With one table. Any leading dimension is kept."""
+        rows, items = (
+            torch.arange(each.shape[-1], device=each.device).expand(each.shape)
+            for each in (lengths, layout.cells)
+        )
+        return cls(lengths, [rows], [layout], items)
 
     @classmethod
     def of(cls, lengths: NDArray[np.integer], device: torch.device | str) -> "Bands":
         band = np.digitize(lengths, BAND_LENGTHS)
-        of_targets, turns, layouts = np.repeat(band, lengths), [], []
+        of_items, members, layouts = np.repeat(band, lengths), [], []
         for each in np.unique(band):
-            targets = torch.as_tensor(np.flatnonzero(of_targets == each), device=device)
+            items = _tensor(np.flatnonzero(of_items == each), device)
             source, cells = Layout.of(lengths[band == each], device)
-            turns.append(torch.as_tensor(np.flatnonzero(band == each), device=device))
-            layouts.append(Layout(targets[source], cells))
-        order = of_targets.argsort(kind="stable").argsort()
-        return cls(turns, layouts, torch.as_tensor(order, device=device))
+            members.append(_tensor(np.flatnonzero(band == each), device))
+            layouts.append(Layout(items[source], cells))
+        order = of_items.argsort(kind="stable").argsort()
+        return cls(_tensor(lengths, device), members, layouts, _tensor(order, device))
 
 
 class Shortlist(NamedTuple):
@@ -93,7 +107,9 @@ class Batch(NamedTuple):
     personal: Tensor  # [N] whether each target is labelled a personal word
     by_turn: Layout  # [T, L]
     by_dialogue: Layout  # [D, Q]
-    bands: Bands
+    bands: Bands  # of the turns
+    heard: Tensor  # [M] the places in the flattened stream up to each dialogue's last turn
+    histories: Bands  # of those, in one table [D, S or fewer]
     shortlist: Shortlist | None = None
     encoded: Tensor | None = None  # [D, S or fewer, W] the encoder's states, if they are known
 
@@ -112,10 +128,7 @@ def make_batch(
     last_only: bool = False,
 ) -> Batch:
     """`personal` labels each position of each stream. `last_only` takes one turn from each."""
-
-    def tensor(values: NDArray[np.integer] | Sequence[int]) -> Tensor:
-        return torch.as_tensor(values, dtype=torch.long).to(device, non_blocking=True)
-
+    tensor = partial(_tensor, device=device)
     width = max(map(len, streams))
     padded = np.zeros((3, len(streams), width), dtype=int)  # END is 0
     for row, stream in enumerate(streams):
@@ -130,6 +143,7 @@ def make_batch(
     turn = np.repeat(np.arange(len(starts)), lengths)
     offset = np.arange(len(turn)) - (lengths.cumsum() - lengths)[turn]
     previous = (dialogue * width + starts)[turn] + offset
+    heard = np.array([each.max(initial=0) + 1 for each, _ in found])
     return Batch(
         stream=tensor(padded[0]),
         user=tensor([STRANGER] * len(streams) if users is None else users),
@@ -141,5 +155,7 @@ def make_batch(
         personal=tensor(padded[2].ravel()[previous]).bool(),
         by_turn=Layout.of(lengths, device),
         bands=Bands.of(lengths, device),
+        heard=tensor(np.flatnonzero(np.arange(width) < heard[:, None])),
+        histories=Bands.single(tensor(heard), Layout.of(heard, device)),
         by_dialogue=Layout.of(np.array([each.sum() for _, each in found]), device),
     )

@@ -30,14 +30,20 @@ class Checkpoint:
         state: S = torch.load(self.path, device, weights_only=True) if self.path.exists() else fresh
         return state
 
+    def is_due(self) -> bool:
+        return time.monotonic() - self._saved >= self.seconds
+
     def offer(self, state: Any) -> None:
         """Save `state` if it is time to."""
-        if time.monotonic() - self._saved >= self.seconds:
-            with atomic(self.path) as scratch:
-                with scratch.open("wb") as file:  # given a path, torch hides why a write failed
-                    torch.save(state, file)
-                flush(scratch)
-            self._saved = time.monotonic()
+        if self.is_due():
+            self.save(state)
+
+    def save(self, state: Any) -> None:
+        with atomic(self.path) as scratch:
+            with scratch.open("wb") as file:  # given a path, torch hides why a write failed
+                torch.save(state, file)
+            flush(scratch)
+        self._saved = time.monotonic()
 
 
 def for_each(

@@ -11,7 +11,8 @@ from ownwords.corpus.episodes import chunks
 from ownwords.corpus.vocabulary import Stream
 from ownwords.models.base import NO_DROPOUT, Dropout
 from ownwords.models.masks import Packed, pack, unpack
-from ownwords.models.network import Network, Weights
+from ownwords.models.modes import Mode, computing
+from ownwords.models.network import Network, Weights, device_of, for_training
 
 EVERYTHING = ("",)
 """Parts of a model are given as prefixes of its weights' names; this one matches all."""
@@ -26,7 +27,10 @@ class Structure:
 
     @classmethod
     def unpack(cls, packed: Packed, dense_forward: bool, device: torch.device) -> "Structure":
-        mask = {name: torch.from_numpy(kept).to(device) for name, kept in unpack(packed).items()}
+        mask = {
+            name: torch.from_numpy(kept).to(device, non_blocking=True)
+            for name, kept in unpack(packed).items()
+        }
         return cls(mask, dense_forward)
 
     def pack(self) -> Packed:
@@ -61,12 +65,22 @@ def gradients_of(loss: Tensor, weights: Weights, create_graph: bool = False) -> 
     found = torch.autograd.grad(
         loss, list(weights.values()), create_graph=create_graph, materialize_grads=True
     )
-    return dict(zip(weights, found, strict=True))
+    # Autograd gives the terms of a sum one gradient between them, and callers change it in place.
+    taken: set[int] = set()
+    own = {}
+    for name, gradient in zip(weights, found, strict=True):
+        own[name] = gradient.clone() if gradient.data_ptr() in taken else gradient
+        taken.add(gradient.data_ptr())
+    return own
+
+
+def clip_factor(gradients: Weights, limit: float) -> Tensor:
+    norm = torch.nn.utils.get_total_norm(gradients.values())
+    return (limit / (norm + 1e-6)).clamp(max=1)
 
 
 def clip_in_place(gradients: Weights, limit: float) -> None:
-    norm = torch.nn.utils.get_total_norm(gradients.values())
-    factor = (limit / (norm + 1e-6)).clamp(max=1)
+    factor = clip_factor(gradients, limit)
     for gradient in gradients.values():
         gradient.mul_(factor)
 
@@ -88,21 +102,31 @@ def descend(
 
     With `differentiable`, the result stays a function of `weights`, which must be tracked.
     """
-    for batch in batches:
+    if batches:
+        weights = for_training(weights)
+        # Multiplying by booleans would convert them in every step.
+        factors = {name: mask.to(weights[name].dtype) for name, mask in structure.mask.items()}
+        structure = Structure(factors, structure.dense_forward)
+    for number, batch in enumerate(batches):
         moving = {name: weight for name, weight in weights.items() if name.startswith(adapts)}
         if not differentiable:
             moving = tracked(moving)
-        loss = network.losses(structure.apply(weights | moving), batch, dropout).mean()
+        with computing(Mode.PLAIN if differentiable else Mode.FAST):
+            loss = network.losses(structure.apply(weights | moving), batch, dropout).mean()
         for name, strength in (l1 or {}).items():
             loss = loss + strength * moving[name].abs().sum()
         gradients = gradients_of(loss, moving, create_graph=differentiable)
         if structure.dense_forward:
             gradients = structure.zeroed(gradients)
-        if clip is not None:
+        rate = learning_rate
+        if clip is not None and device_of(weights).type == "cpu":
+            rate *= clip_factor(gradients, clip).item()  # saves a pass, but would stall a GPU
+        elif clip is not None:
             clip_in_place(gradients, clip)
+        # After the first step, the weights are this function's own.
+        step = Tensor.add_ if number and not differentiable else Tensor.add
         with torch.set_grad_enabled(differentiable):
-            stepped = {k: moving[k].add(g, alpha=-learning_rate) for k, g in gradients.items()}
-        weights = weights | stepped
+            weights = weights | {k: step(weights[k], g, alpha=-rate) for k, g in gradients.items()}
     return weights
 
 

@@ -53,7 +53,7 @@ class MetaObjective:
         for group in chunks(users, self.options.users_per_step):
             episodes = []
             # Longest first, so that the threads finish the step together.
-            for user in sorted(group, key=lambda user: -len(self.train[user])):
+            for user in sorted(group, key=lambda user: -sum(map(len, self.train[user]))):
                 query, *support = random.sample(self.train[user], len(self.train[user]))
                 seed = derive_seed(self.seed, "dropout", epoch, user)
                 episodes.append(Episode(user, support, query, 1 / len(group), seed))

@@ -14,7 +14,7 @@ from ownwords.learning.adam import Moments, adam_step, zero_moments
 from ownwords.learning.checkpoint import Checkpoint
 from ownwords.learning.descent import clip_in_place
 from ownwords.learning.workers import Workers
-from ownwords.models.network import Weights
+from ownwords.models.network import Weights, for_training
 from ownwords.progress import Progress, log
 
 Task = TypeVar("Task")
@@ -73,6 +73,23 @@ def combined(contributions: Iterable[Contribution]) -> Contribution:
     return Contribution(loss, gradients, owned)
 
 
+def take_step(
+    weights: Weights,
+    moments: Moments,
+    objective: Objective[Task],
+    tasks: Sequence[Task],
+    optimiser: Optimiser,
+    workers: Workers,
+    pace: float = 1,
+) -> Tensor:
+    """Move `weights` in place, at `pace` times the learning rate, and return the loss."""
+    step = combined(workers.map(partial(objective.contribution, weights), tasks))
+    clip_in_place(step.gradients, optimiser.clip)
+    rate = optimiser.learning_rate * pace
+    adam_step(weights, step.gradients, moments, rate, optimiser.weight_decay, step.owned, workers)
+    return step.loss
+
+
 def train(
     weights: Weights,
     objective: Objective[Task],
@@ -88,7 +105,7 @@ def train(
 
     With `anneal`, the learning rate falls in a straight line to zero at the end of `epochs`.
     """
-    weights = _copy(weights)
+    weights = for_training(_copy(weights))
     state = _State(
         step=0, weights=weights, moments=zero_moments(weights), best={}, losses=[], curve=[]
     )
@@ -99,14 +116,10 @@ def train(
     while state["step"] < epochs * per_epoch and _epochs_since_best(state["curve"]) < patience:
         epoch, done = divmod(state["step"], per_epoch)
         for position, tasks in enumerate(objective.steps(epoch)[done:], done + 1):
-            step = combined(workers.map(partial(objective.contribution, weights), tasks))
-            clip_in_place(step.gradients, optimiser.clip)
-            rate = optimiser.learning_rate * (1 - anneal * state["step"] / (epochs * per_epoch))
-            adam_step(
-                weights, step.gradients, state["moments"], rate, optimiser.weight_decay, step.owned
-            )
+            pace = 1 - anneal * state["step"] / (epochs * per_epoch)
+            loss = take_step(weights, state["moments"], objective, tasks, optimiser, workers, pace)
             state["step"] += 1
-            state["losses"].append(step.loss)
+            state["losses"].append(loss)
             if position == per_epoch or position % math.ceil(per_epoch / POINTS_PER_EPOCH) == 0:
                 _add_point(state, state["step"] / per_epoch)
             if position == per_epoch:
@@ -119,7 +132,9 @@ def train(
 
 def _copy(weights: Weights) -> Weights:
     # Sorted, as sums over the weights must round alike wherever the weights came from.
-    return {name: weights[name].clone() for name in sorted(weights)}
+    return {
+        name: weights[name].clone(memory_format=torch.contiguous_format) for name in sorted(weights)
+    }
 
 
 def _add_point(state: _State, epoch: float) -> None:

@@ -7,8 +7,9 @@ too small to share out well, and their results then do not depend on the number 
 import ctypes
 import os
 import platform
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -17,21 +18,32 @@ import torch
 A = TypeVar("A")
 B = TypeVar("B")
 
+AHEAD = 4  # items a thread; a long one must not leave the other threads idle
+
 
 class Workers:
     def __init__(self, threads: int) -> None:
         _keep_freed_memory()
         torch.set_num_threads(1)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._threads = 1 if self.device.type == "cuda" else min(threads, os.cpu_count() or 1)
         self._pool = ThreadPoolExecutor(
-            1 if self.device.type == "cuda" else min(threads, os.cpu_count() or 1),
-            initializer=torch.set_num_threads,
-            initargs=(1,),
+            self._threads, initializer=torch.set_num_threads, initargs=(1,)
         )
 
     def map(self, work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
-        """The results, in the order of `items`."""
-        return self._pool.map(work, items)
+        """The results, in the order of `items`. Only a few are computed ahead of their turn."""
+        waiting: deque[Future[B]] = deque()
+        try:
+            for item in items:
+                waiting.append(self._pool.submit(work, item))
+                if len(waiting) > AHEAD * self._threads:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            for future in waiting:
+                future.cancel()
 
 
 @contextmanager

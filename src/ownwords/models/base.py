@@ -4,6 +4,8 @@ Shapes are those of `corpus.batches`, with W the width, V the vocabulary and K t
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -11,6 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ownwords.corpus.batches import Batch, Shortlist
+from ownwords.models.modes import kernels_apply
+from ownwords.models.table import OutputLoss, Tied, project
 
 State = tuple[Tensor, ...]
 
@@ -37,10 +41,18 @@ class Dropout:
         if self._keep == 1:
             return values
         draws = torch.rand(values.shape, generator=self._generator, device=values.device)
-        return values * draws.lt_(self._keep).div_(self._keep)
+        return values * draws.add_(self._keep).floor_().div_(self._keep)
 
 
 NO_DROPOUT = Dropout(0, None)
+
+
+def _cross_entropy(outputs: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    if kernels_apply(weight):
+        losses: Tensor = OutputLoss.apply(outputs, weight, bias, targets)  # type: ignore[no-untyped-call]
+        return losses
+    logits = functional.linear(outputs, weight, bias)
+    return functional.cross_entropy(logits, targets, reduction="none")
 
 
 class Words(nn.Module):
@@ -51,25 +63,36 @@ class Words(nn.Module):
         self.weight = nn.Parameter(torch.randn(words, width) * EMBEDDING_SCALE)
         # Words are numbered by frequency, so Zipf's law starts the model near the unigram one.
         self.bias = nn.Parameter(-torch.arange(3.0, words + 3).log())
+        self._tied: Tied | None = None
+
+    @contextmanager
+    def one_pass(self) -> Iterator[None]:
+        """Within it, all uses of the table share one gradient."""
+        self._tied = Tied(self.weight) if kernels_apply(self.weight) else None
+        try:
+            yield
+        finally:
+            self._tied = None
 
     def embed(self, words: Tensor) -> Tensor:
-        return functional.embedding(words, self.weight)
+        return self._tied.embed(words) if self._tied else functional.embedding(words, self.weight)
 
     def logits(self, outputs: Tensor) -> Tensor:
-        if outputs.numel() > FEW_ROWS * outputs.shape[-1] or torch.is_grad_enabled():
+        if torch.is_grad_enabled() or not outputs.is_cpu:
             return functional.linear(outputs, self.weight, self.bias)
+        if len(rows := outputs.flatten(0, -2)) > FEW_ROWS:
+            return project(rows, self.weight, self.bias).view(*outputs.shape[:-1], -1)
         # One reply's beam. With so few rows, the CPU's kernels are faster this way round.
-        columns = torch.addmm(self.bias[:, None], self.weight, outputs.flatten(0, -2).T)
+        columns = torch.addmm(self.bias[:, None], self.weight, rows.T)
         return columns.T.contiguous().view(*outputs.shape[:-1], -1)
 
     def losses(self, outputs: Tensor, targets: Tensor, shortlist: Shortlist | None) -> Tensor:
         if shortlist is None:
-            return functional.cross_entropy(self.logits(outputs), targets, reduction="none")
+            return _cross_entropy(outputs, (self._tied or self).weight, self.bias, targets)
         # Each word counts for one over its chance, so the softmax's denominator is unbiased.
         bias = self.bias[shortlist.words] - shortlist.log_chance
-        logits = functional.linear(outputs, self.embed(shortlist.words), bias)
         places = torch.searchsorted(shortlist.words, targets)
-        return functional.cross_entropy(logits, places, reduction="none")
+        return _cross_entropy(outputs, self.embed(shortlist.words), bias, places)
 
     @torch.no_grad()
     def adopt(self, vectors: Tensor) -> None:
@@ -79,6 +102,9 @@ class Words(nn.Module):
 
 class DialogueModel(nn.Module, ABC):
     """Built from a `Shape`."""
+
+    stackable = False
+    """Whether `forward` runs under `vmap`, so that a GPU can take several users at once."""
 
     @abstractmethod
     def forward(self, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Tensor:
@@ -113,8 +139,9 @@ class TiedModel(DialogueModel):
 
     def forward(self, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Tensor:
         """[N] the negative log-likelihood of each target (CMAML's Eq. 7)."""
-        outputs = dropout(self.outputs(batch, dropout))
-        return self.words.losses(outputs, batch.targets, batch.shortlist)
+        with self.words.one_pass():
+            outputs = dropout(self.outputs(batch, dropout))
+            return self.words.losses(outputs, batch.targets, batch.shortlist)
 
     def step(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
         outputs, state = self.advance(context, state, words)

@@ -10,6 +10,8 @@ Packed = dict[str, tuple[int, int, bytes]]
 """One user's mask: for each matrix its rows, its columns and its bits."""
 
 MASKS = "masks.npz"
+BLOCK = "masks-from-{:08}.npz"
+BLOCKS = "masks-from-*.npz"
 HALVES = ("masks-half-1.npz", "masks-half-2.npz")
 
 
@@ -40,9 +42,9 @@ def save_masks(folder: Path, masks: Mapping[str, Packed], file: str = MASKS) -> 
 
 
 def load_masks(shards: Iterable[Path], file: str = MASKS) -> dict[str, Packed]:
-    """The masks of all `shards`, sorted by user. A method without masks may have left no file."""
+    """The masks of all `shards`, sorted by user. `file` is a pattern, which may match none."""
     masks: dict[str, Packed] = {}
-    for path in filter(Path.exists, (folder / file for folder in shards)):
+    for path in (path for folder in shards for path in folder.glob(file)):
         with np.load(path) as arrays:
             users = arrays["users"].tolist()
             masks |= {user: {} for user in users}

@@ -57,8 +57,9 @@ class Skeleton(Generic[M]):
 class Network(Skeleton[DialogueModel]):
     def __init__(self, architecture: str, shape: Shape) -> None:
         """`architecture` names a `DialogueModel` as `module:Class`."""
-        super().__init__(partial(resolve_name(architecture), shape))
-        self.architecture, self.shape = architecture, shape
+        kind = resolve_name(architecture)
+        super().__init__(partial(kind, shape))
+        self.architecture, self.shape, self.stackable = architecture, shape, kind.stackable
 
     def initial_weights(self, seed: int, vectors: Tensor | None = None) -> Weights:
         def adopt(model: DialogueModel) -> None:
@@ -77,6 +78,19 @@ class Network(Skeleton[DialogueModel]):
         """At the model's own rate, unless another is given."""
         rate = self.shape.dropout if rate is None else rate
         return Dropout(rate, torch.Generator(device).manual_seed(seed))
+
+
+def for_training(weights: Weights) -> Weights:
+    """The same values, with recurrent layers' matrices laid out by columns on a CPU.
+
+    The compiled loops read them so, and their gradients come a tenth faster.
+    """
+    return {
+        name: weight.T.contiguous().T
+        if weight.is_cpu and name.endswith((".weight_ih", ".weight_hh"))
+        else weight
+        for name, weight in weights.items()
+    }
 
 
 def device_of(weights: Weights) -> torch.device:

@@ -23,6 +23,8 @@ class Attention(nn.Module):
 
 
 class Seq2Seq(TiedModel):
+    stackable = True
+
     def __init__(self, shape: Shape, extra_inputs: int = 0) -> None:
         super().__init__(shape)
         width = shape.width
@@ -42,11 +44,7 @@ class Seq2Seq(TiedModel):
         embedded, memory, first = self._encode(batch, dropout)
         word = embedded.flatten(0, 1).index_select(0, batch.previous)
         inputs = torch.cat([word, self.condition(batch).index_select(0, batch.turn)], -1)
-        bands = [
-            layout.unpad(self.decoder(layout.pad(inputs), first.index_select(0, turns)))
-            for turns, layout in zip(batch.bands.turns, batch.bands.layouts, strict=True)
-        ]
-        hidden = torch.cat(bands).index_select(0, batch.bands.order)
+        hidden = self.decoder(inputs, batch.bands, first)
         opening = batch.turn.diff(prepend=batch.turn[:1] - 1).bool()[:, None]
         before = torch.where(opening, first.index_select(0, batch.turn), hidden.roll(1, 0))
         # Grouped by dialogue, all turns attend to one copy of the memory, each up to its mark.
@@ -73,11 +71,12 @@ class Seq2Seq(TiedModel):
     def _encode(self, batch: Batch, dropout: Dropout) -> tuple[Tensor, Tensor, Tensor]:
         """The embedded stream and the memory, [D, S, W], and each turn's first state [T, W]."""
         embedded = dropout(self.words.embed(batch.stream))
-        if batch.encoded is None:
-            memory = embedded
+        memory = batch.encoded
+        if memory is None:
+            states = embedded.flatten(0, 1).index_select(0, batch.heard)
             for depth, layer in enumerate(self.encoder):
-                memory = layer(dropout(memory) if depth else memory)
-        else:  # it may stop at the last turn's mark, beyond which nothing is attended to
-            missing = batch.stream.shape[1] - batch.encoded.shape[1]
-            memory = nn.functional.pad(batch.encoded, (0, 0, 0, missing))
+                states = layer(dropout(states) if depth else states, batch.histories)
+            memory = batch.histories.layouts[0].pad(states)
+        # It stops at the last turn's mark, beyond which nothing is attended to.
+        memory = nn.functional.pad(memory, (0, 0, 0, batch.stream.shape[1] - memory.shape[1]))
         return embedded, memory, memory[batch.turn_dialogue, batch.turn_start]

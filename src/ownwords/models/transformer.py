@@ -63,6 +63,8 @@ class Stack(nn.Module):
 
 
 class Transformer(TiedModel):
+    stackable = True
+
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.encoder, self.decoder = Stack(shape, attentions=1), Stack(shape, attentions=2)

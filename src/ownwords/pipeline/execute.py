@@ -11,7 +11,7 @@ from ownwords.files import flush, write_json
 from ownwords.pipeline.artifact import Artifact, Job
 from ownwords.pipeline.attempts import timed
 from ownwords.pipeline.failures import explained
-from ownwords.pipeline.fingerprint import closure, fingerprint, load, version
+from ownwords.pipeline.fingerprint import closure, fingerprint_again, load, version
 from ownwords.pipeline.machine import hardware, peak_mb
 from ownwords.pipeline.manifest import MANIFEST
 from ownwords.pipeline.shelf import link, take_back
@@ -76,7 +76,7 @@ def _make(job: Job, space: Workspace) -> None:
 
 
 def _require_as_planned(artifact: Artifact) -> None:
-    if fingerprint(artifact.modules) != artifact.code:
+    if fingerprint_again(artifact.modules) != artifact.code:
         raise changed_while_running()
     for source in artifact.reads:
         source.verify(artifact.data / artifact.preset / MANIFEST)

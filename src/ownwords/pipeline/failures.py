@@ -10,7 +10,7 @@ from ownwords.errors import OwnwordsError
 from ownwords.pipeline.artifact import SHELF, Job
 
 GO_ON = "run again: it goes on from its last checkpoint"
-LESS_MEMORY = f"Close other programs or lower `--cores`, and {GO_ON}."
+LESS_MEMORY = f"Give it more, or run fewer jobs and threads at once, and {GO_ON}."
 STOPPED = (
     "It was stopped from outside: cancelled, or past its time or its memory. On a cluster, the "
     f"scheduler's log in .snakemake/slurm_logs says which. Mend that, and {GO_ON}."

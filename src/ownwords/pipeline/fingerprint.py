@@ -23,7 +23,17 @@ UNKEYED = frozenset(
 """Parameters enter a key by value and data by checksum, and messages change no result."""
 
 LIBRARIES = frozenset(
-    {"jinja2", "matplotlib", "numpy", "pandas", "sacrebleu", "scipy", "torch", "transformers"}
+    {
+        "jinja2",
+        "matplotlib",
+        "numba",
+        "numpy",
+        "pandas",
+        "sacrebleu",
+        "scipy",
+        "torch",
+        "transformers",
+    }
 )
 """Those whose version can change a result."""
 
@@ -34,6 +44,12 @@ def fingerprint(roots: tuple[str, ...]) -> dict[str, str]:
     own, libraries = closure(roots)
     digests = {module: _digest(module) for module in sorted(own)}
     return digests | {name: ".".join(version(name).split(".")[:2]) for name in sorted(libraries)}
+
+
+def fingerprint_again(roots: tuple[str, ...]) -> dict[str, str]:
+    """With the files that the modules name as they are now, since a stage may read them late."""
+    _digest.cache_clear()
+    return fingerprint.__wrapped__(roots)
 
 
 def closure(roots: Iterable[str]) -> tuple[set[str], set[str]]:

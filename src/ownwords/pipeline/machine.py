@@ -2,7 +2,6 @@
 
 import os
 import platform
-import resource
 import shutil
 import subprocess
 import sys
@@ -34,8 +33,13 @@ def memory_mb() -> int:
 
 
 def peak_mb() -> int:
-    """The most memory that this process has held."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    """The most memory that this process has held, or one that it started."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    peak = max(resource.getrusage(each).ru_maxrss for each in whose)
     return peak >> (20 if sys.platform == "darwin" else 10)
 
 

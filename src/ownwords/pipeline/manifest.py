@@ -70,11 +70,24 @@ class Manifest:
 
     def save(self) -> None:
         used = {
-            name: {"identity": each.identity, "files": each.files or sources.downloaded(name)}
+            name: {
+                "identity": each.identity,
+                "files": each.files or sources.downloaded(name),
+                "download": name in sources.DATA_SETS and each.identity == sources.pinned(name),
+            }
             for name, each in self._used.items()
             if each.identity
         }
-        write_json(self.path, {"sources": used, "notes": self._notes})
+        # What this run did not use stays, for the day that its parameters come back.
+        parts = {"sources": used, "notes": self._notes}
+        record = {part: self._recorded.get(part, {}) | new for part, new in parts.items()}
+        if record != self._recorded:
+            write_json(self.path, record)
+
+    def notice(self) -> str:
+        if not self.absent:
+            return ""
+        return f"Not at hand: {', '.join(self.absent)}. Going by the checksums in {self.path}."
 
     def _source(
         self,
@@ -86,8 +99,9 @@ class Manifest:
         """Files at hand decide. Equal files keep the identity under which they were recorded."""
         if name not in self._used:
             files, known = at_hand(), self._recorded.get("sources", {}).get(name)
-            if known and files in ({}, known["files"]):
-                self.absent += [name] * (not files and known["identity"] != pinned)
+            outdated = known and known["download"] and known["identity"] != pinned
+            if known and not outdated and files in ({}, known["files"]):
+                self.absent += [name] * (not files and not known["download"])
                 self._used[name] = Source(name, known["identity"], known["files"], fetch)
             else:
                 self._used[name] = Source(name, files or pinned, files, fetch)

@@ -1,5 +1,7 @@
 """Fetching a preset's data and models ahead of time."""
 
+from collections.abc import Container
+
 from ownwords.config import Config, PersonaChat, ReadyJudge, TrainedJudge
 from ownwords.corpus.hub import load_pretrained
 from ownwords.corpus.sources import locate
@@ -13,14 +15,18 @@ def prefetch(config: Config) -> None:
         locate("glove")
     elif config.vectors != "random":
         _load(config.vectors)
-    prefetch_judge(config)
+    prefetch_for_nodes(config, {"judge"})
     log.info("everything that `%s` needs is on this computer", config.preset)
 
 
-def prefetch_judge(config: Config) -> None:
-    if isinstance(config.judge, TrainedJudge | ReadyJudge):
+def prefetch_for_nodes(config: Config, stages: Container[str]) -> None:
+    """What those of `stages` download that a cluster does not run on its login node."""
+    judge = config.judge
+    if "judge" in stages and isinstance(judge, TrainedJudge | ReadyJudge):
         locate("dnli")
-        _load(config.judge.model)
+        _load(judge.model)
+    elif "consistency" in stages and isinstance(judge, ReadyJudge):
+        _load(judge.model)
 
 
 def _load(model: str) -> None:

@@ -11,6 +11,7 @@ import_lasting(
         "pandas",
         "pyarrow.parquet",
         "safetensors.torch",
+        "ownwords.models.lstm_kernels",
         "ownwords.pipeline.supervisor",
     ]
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from ownwords.pipeline.artifact import Job
@@ -15,10 +16,11 @@ MARGIN = 2  # for slower cores
 
 class Resources:
     def __init__(self, workflow: Any, costs: Costs) -> None:
-        self.gpus, self._costs, self._limits = Gpus(), costs, workflow.global_resources
+        self._gpus, self._costs, self._limits = Gpus(), costs, workflow.global_resources
+        self._on_node = not workflow.is_main_process
         # `--jobs` beside `--cores` is Snakemake's own sign of a cluster.
         if workflow.is_main_process and workflow.resource_settings.nodes is None:
-            for name, value in {"mem_mb": memory_mb() * 3 // 4, "gpu": len(self.gpus)}.items():
+            for name, value in {"mem_mb": memory_mb() * 3 // 4, "gpu": len(self._gpus)}.items():
                 if self._limit(name) is None:
                     workflow.register_resource(name, value)
 
@@ -35,6 +37,11 @@ class Resources:
             return min(attempt * math.ceil(START_MINUTES + work), MOST_MINUTES)
 
         return {"mem_mb": memory, "runtime": minutes, "gpu": gpu}
+
+    def environment(self, stage: str, granted: Any) -> AbstractContextManager[dict[str, str]]:
+        """A job sees the one GPU that it may use. Without a limit on them, any local job may."""
+        free = stage in ON_GPU and self._limit("gpu") is None and not self._on_node
+        return self._gpus.lend(free or bool(granted.get("gpu")))
 
     def _limit(self, name: str) -> int | None:
         limit: int | None = self._limits.get(name).value

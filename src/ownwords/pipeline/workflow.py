@@ -15,14 +15,17 @@ from ownwords.params import load_config
 from ownwords.pipeline.artifact import DATA, Job
 from ownwords.pipeline.costs import Costs
 from ownwords.pipeline.plan import Plan
-from ownwords.pipeline.prefetch import prefetch_judge
+from ownwords.pipeline.prefetch import prefetch_for_nodes
 from ownwords.pipeline.record import refuse_overrides_under_dvc
 from ownwords.pipeline.resources import Resources
 from ownwords.pipeline.shelf import claim, is_whole, take_back
 from ownwords.pipeline.supervisor import cause_in, supervise
 from ownwords.stages.workspace import STAMP
 
-ABSENT = "Not at hand: {}. The results stay those of the data that {} records."
+UNEXPLAINED = (
+    "\nError: no job's log has a cause. If the lines above have none, see .snakemake/slurm_logs. "
+    "Jobs fail there when params.yaml or the code changes during a run; then just run again."
+)
 
 
 @contextmanager
@@ -46,6 +49,8 @@ class Run:
             if workflow.is_main_process:
                 with suppress(OwnwordsError), claim(self.config.preset):  # not under a running one
                     take_back(self.plan.jobs)
+                if notice := self.plan.manifest.notice():
+                    print(notice, file=sys.stderr)
         self._jobs = {(job.artifact.stage, job.name): job for job in self.plan.jobs}
         self._resources = Resources(workflow, Costs(self.plan))
         self._forced, self._will_run = cache(self._is_forced), cache(self._is_missing_or_forced)
@@ -91,29 +96,32 @@ class Run:
         """Called as the jobs start, so that a dry run works beside a real one."""
         with _plain_errors():
             self._lock = claim(self.config.preset)
-            pending = [job for job in self._jobs.values() if self._will_run(job)]
+            outputs = {
+                str(path) for each in self._workflow.dag.needrun_jobs() for path in each.output
+            }
+            pending = [job for job in self._jobs.values() if job.stamp.as_posix() in outputs]
             self._earlier_logs = {job: self._log_time(job) for job in pending}
             for job in filter(self._forced, pending):
                 (job.shelved / STAMP).unlink(missing_ok=True)  # or the job would take it back
-            if absent := self.plan.manifest.absent:
-                print(ABSENT.format(", ".join(absent), self.plan.manifest.path), file=sys.stderr)
-            if self._workflow.non_local_exec and any(j.artifact.stage == "judge" for j in pending):
-                prefetch_judge(self.config)  # the other downloads are local rules
+            if self._workflow.non_local_exec:
+                prefetch_for_nodes(self.config, {job.artifact.stage for job in pending})
 
     def execute(self, stage: str, wildcards: Any, threads: int, resources: Any) -> None:
         job = self._job(stage, wildcards)
-        with self._resources.gpus.lend(bool(resources.get("gpu"))) as environment:
+        with self._resources.environment(stage, resources) as environment:
             self._causes[job] = supervise(job, self.config, threads, self._log(job), environment)
         if self._causes[job]:
             raise OwnwordsError(self._causes[job])
 
     def explain_failures(self) -> None:
         """The last words of a run that failed."""
+        lines = []
         for job, earlier in self._earlier_logs.items():
             began = job in self._causes or self._log_time(job) not in (None, earlier)
             if began and not (job.stamp.exists() or is_whole(job.shelved)):
                 cause = self._causes.get(job) or cause_in(self._log(job))
-                print(f"\nError in {job.title}: {cause} Log: {self._log(job)}", file=sys.stderr)
+                lines.append(f"\nError in {job.title}: {cause} Log: {self._log(job)}")
+        print(*lines or [UNEXPLAINED] * self._workflow.non_local_exec, sep="\n", file=sys.stderr)
 
     def _job(self, stage: str, wildcards: Any) -> Job:
         if (stage, wildcards.job) in self._jobs:

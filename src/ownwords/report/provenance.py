@@ -38,15 +38,15 @@ def provenance(corpora: Mapping[str, Any], jobs: Sequence[Any], parameters: Any)
         for name, corpus in corpora.items()
         for split, counts in corpus["splits"].items()
     ]
-    earlier = [job | attempt for job in jobs for attempt in job["earlier_attempts"]]
-    table = pd.DataFrame([*jobs, *earlier])
+    earlier = [job | attempt for job in jobs for attempt in job.get("earlier_attempts", [])]
+    table = pd.DataFrame({"peak_mb": float("nan")} | job for job in [*jobs, *earlier])
     times = [
         [
             f"`{stage}`",
             str(len(group.groupby(["stage", "name"]))),
             f"{_elapsed(group) / 60:.1f}",
             f"{group['processor_seconds'].sum() / 60:.1f}",
-            f"{group['peak_mb'].max():,}",
+            f"{group['peak_mb'].max():,.0f}".replace("nan", ""),
         ]
         for stage, group in [*table.groupby("stage", sort=False), ("all", table)]
     ]

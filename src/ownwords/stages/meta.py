@@ -7,8 +7,9 @@ from ownwords.corpus.episodes import Setting, training_tasks
 from ownwords.corpus.prepared import load_users
 from ownwords.learning.descent import UNPRUNED, Structure
 from ownwords.learning.meta import MetaObjective
+from ownwords.learning.together import fastest
 from ownwords.learning.training import train
-from ownwords.models.masks import load_masks
+from ownwords.models.masks import BLOCKS, load_masks
 from ownwords.seeds import derive_seed
 from ownwords.stages.common import equip, save_trained
 from ownwords.stages.workspace import Workspace
@@ -32,7 +33,7 @@ def run(
 ) -> None:
     workers, checkpoint = equip(space)
     network, weights = load_model(start, workers.device)
-    packed = load_masks(masks or [])
+    packed = load_masks(masks or [], BLOCKS)
 
     def structure_of(user: str) -> Structure:
         return Structure.unpack(packed[user], dense_forward, workers.device) if masks else UNPRUNED
@@ -48,6 +49,12 @@ def run(
         derive_seed(seed, phase),
     )
     weights, curve = train(
-        weights, objective, options, workers, checkpoint, epochs=epochs, patience=patience
+        weights,
+        fastest(objective, workers.device),
+        options,
+        workers,
+        checkpoint,
+        epochs=epochs,
+        patience=patience,
     )
     save_trained(space.out, network, weights, curve)

@@ -1,16 +1,20 @@
 """Find the structures of one shard of the training and validation users."""
 
+import shutil
 from pathlib import Path
 
 from ownwords.config import Edges
 from ownwords.corpus.episodes import Setting, hold_out, training_tasks
 from ownwords.corpus.prepared import load_users
-from ownwords.learning.checkpoint import for_each
-from ownwords.models.masks import Packed, save_masks
+from ownwords.files import flush
+from ownwords.models.masks import BLOCK, Packed, save_masks
+from ownwords.progress import Progress
 from ownwords.stages.common import equip
 from ownwords.stages.pruner import pruner_for
 from ownwords.stages.workspace import Workspace
 from ownwords.store.model import load_model
+
+USERS_A_BLOCK = 32
 
 
 def run(
@@ -33,6 +37,20 @@ def run(
     def work(user: str) -> dict[str, Packed]:
         return {user: prune(network, weights, supports[user]).pack()}
 
+    # Each block's file is its checkpoint too, so memory does not grow with the users.
+    users, blocks = space.shard.of(list(supports)), space.checkpoint.with_name("blocks")
+    done = checkpoint.load(0)
+    progress = Progress("users", len(users), done)
     masks: dict[str, Packed] = {}
-    users = space.shard.of(list(supports))
-    save_masks(space.out, for_each("users", users, work, dict.update, masks, workers, checkpoint))
+    blocks.mkdir(exist_ok=True)
+    for unfinished in (path for path in blocks.iterdir() if path.name >= BLOCK.format(done)):
+        unfinished.unlink()
+    for position, found in enumerate(workers.map(work, users[done:]), done + 1):
+        masks |= found
+        progress.advance()
+        if len(masks) == USERS_A_BLOCK or position == len(users) or checkpoint.is_due():
+            save_masks(blocks, masks, name := BLOCK.format(position - len(masks)))
+            flush(blocks / name)
+            checkpoint.save(position)
+            masks.clear()
+    shutil.copytree(blocks, space.out, dirs_exist_ok=True)

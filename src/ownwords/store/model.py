@@ -17,7 +17,7 @@ POPULATION = "population.safetensors"
 
 def save_tensors(path: Path, tensors: Weights) -> None:
     with atomic(path) as scratch:
-        save_file(tensors, scratch)
+        save_file({name: each.contiguous() for name, each in tensors.items()}, scratch)
 
 
 def load_tensors(path: Path, device: torch.device) -> Weights:
