@@ -36,5 +36,5 @@ rule all:
     log:
         pipeline.log("all", "all"),
     localrule: True
-    shell:
-        pipeline.command(f"finish --key {pipeline.plan.report.key}")
+    run:
+        pipeline.finish(lambda command: shell(command, log=log))

@@ -1,7 +1,8 @@
 # Snakemake defines the graph and decides what to rerun; DVC versions what comes out.
 stages:
   all:
-    cmd: snakemake --cores 8 all
+    # `done` only answers sooner when there is nothing to compute.
+    cmd: ownwords done || snakemake --cores 8 all
     # DVC cannot see OWNWORDS_DATA or the installed libraries. Snakemake can.
     always_changed: true
     deps:

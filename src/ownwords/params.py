@@ -1,7 +1,9 @@
 """Reading `params.yaml` and its overrides, and saying what is wrong with them."""
 
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,8 +35,7 @@ class _Loader(yaml.SafeLoader):
 def load_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
     """Read `path`. An override names a shared key or a key of the chosen preset, at top level."""
     try:
-        with path.open("rb") as stream:
-            file = _validated(_File, yaml.load(stream, _Loader), str(path))
+        file = _parsed(path.read_bytes(), str(path))
     except (OSError, yaml.YAMLError) as error:
         raise OwnwordsError(f"Cannot read {path}: {' '.join(str(error).split())}.") from error
     overrides = overrides or {}
@@ -45,6 +46,14 @@ def load_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
         )
     values = file.model_dump(exclude={"presets"}) | file.presets[name].model_dump()
     return _validated(Config, merged(values, overrides), f"The overrides of {path}")
+
+
+@lru_cache(maxsize=1)
+def _parsed(content: bytes, name: str) -> _File:
+    """Cached, as a run reads the file several times to see that it has not changed."""
+    stream = io.BytesIO(content)
+    stream.name = name  # for the messages
+    return _validated(_File, yaml.load(stream, _Loader), name)
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:

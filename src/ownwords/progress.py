@@ -15,7 +15,9 @@ def show_progress(*files: Path) -> None:
     """On the terminal, and at the end of each of `files`."""
     handlers: list[logging.Handler] = [logging.StreamHandler()]
     handlers += [logging.FileHandler(file, encoding="utf-8") for file in files]
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", handlers=handlers)
+    for handler in handlers:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    log.handlers = logging.getLogger("py.warnings").handlers = handlers
     log.setLevel(logging.INFO)
 
 

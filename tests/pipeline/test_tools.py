@@ -125,7 +125,7 @@ def test_a_malformed_line_stops_the_run_and_leaves_no_artifact(tmp_path, real_da
 
 def test_the_linter_finds_only_what_the_docs_explain(tmp_path):
     output = tiny.Project(tmp_path, tiny.config()).run("snakemake", "--lint", fails=True)
-    assert set(re.findall(r"Lints for \w+ (\w+)", output)) == {"all", "download", "publish"}
+    assert set(re.findall(r"Lints for \w+ (\w+)", output)) == {"download", "publish"}
     findings = set(re.findall(r"^ +\* (.*)", output, re.MULTILINE))
     assert findings == {"Specify a conda environment or container for each rule.:"}
 
@@ -151,3 +151,13 @@ def run(space, run=run, **arguments):
     (space.out / "card").write_text(os.environ["CUDA_VISIBLE_DEVICES"])
     run(space, **arguments)
 """
+
+
+def test_a_run_with_nothing_to_do_still_records_what_has_changed(tmp_path):
+    project = tiny.Project(tmp_path, tiny.config(methods=["retrieval"]))
+    project.snakemake("all")
+    lock = project.text("dvc.lock")
+    project.edit("models/cmaml.py", "# A comment.\n")
+    project.snakemake("all")
+    assert project.text("dvc.lock") != lock
+    assert "Building DAG" not in project.run("dvc", "repro")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -81,6 +82,20 @@ def finish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> No
     from ownwords.pipeline import record
 
     print(f"\nThe report is at {record.finish(_plan(params, overrides, key), params)}\n")
+
+
+@app.command(hidden=True)
+def done(params: Params = PARAMS) -> None:
+    """As the rule `all` if no job is left. Otherwise fail, and leave all words to Snakemake."""
+    from ownwords.pipeline.record import finish_if_done
+
+    source = Path("src/ownwords").absolute()
+    if not source.exists() or Path(__file__).is_relative_to(source):  # not another copy's code
+        with suppress(OwnwordsError, OSError):
+            if page := finish_if_done(plan := _plan(params, None), params):
+                print(f"{plan.manifest.notice()}\nThe report is at {page}\n")
+                return
+    raise typer.Exit(1)
 
 
 @app.command(hidden=True)

@@ -1,6 +1,7 @@
 """Judging pairs with an NLI model."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import torch
@@ -9,7 +10,6 @@ from ownwords.corpus.episodes import chunks
 from ownwords.corpus.hub import load_pretrained
 from ownwords.corpus.nli import VERDICTS, Pair
 from ownwords.errors import OwnwordsError
-from ownwords.learning.checkpoint import Checkpoint, for_each
 from ownwords.learning.workers import Workers
 
 BATCH = 64
@@ -51,9 +51,7 @@ class Classifier:
         logits: torch.Tensor = self.model(**batch).logits
         return logits
 
-    def judge(
-        self, pairs: Sequence[Pair], workers: Workers, checkpoint: Checkpoint | None = None
-    ) -> list[int]:
+    def judge(self, pairs: Sequence[Pair], workers: Workers) -> list[int]:
         """A verdict for each pair. Each distinct one is judged once, among others of its length."""
         distinct = sorted(set(pairs))
         rows = dict(zip(distinct, self.tokenize(distinct), strict=True)) if pairs else {}
@@ -65,9 +63,6 @@ class Classifier:
             outputs = self.logits([rows[pair] for pair in batch]).argmax(-1)
             return [self.verdicts[output] for output in outputs.tolist()]
 
-        found: list[int] = []
-        found = for_each(
-            "batches", chunks(distinct, BATCH), work, list.extend, found, workers, checkpoint
-        )
+        found = chain.from_iterable(workers.map(work, chunks(distinct, BATCH)))
         verdicts = dict(zip(distinct, found, strict=True))
         return [verdicts[pair] for pair in pairs]

@@ -53,14 +53,13 @@ def for_each(
     gather: Callable[[S, B], None],
     totals: S,
     workers: Workers,
-    checkpoint: Checkpoint | None,
+    checkpoint: Checkpoint,
 ) -> S:
     """Do `work` on items side by side, and `gather` each result into `totals` in their order."""
-    done, totals = checkpoint.load((0, totals)) if checkpoint else (0, totals)
+    done, totals = checkpoint.load((0, totals))
     progress = Progress(unit, len(items), done)
     for position, result in enumerate(workers.map(work, items[done:]), done + 1):
         gather(totals, result)
-        if checkpoint:
-            checkpoint.offer((position, totals))
+        checkpoint.offer((position, totals))
         progress.advance()
     return totals

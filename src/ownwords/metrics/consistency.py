@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from sys import intern
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from ownwords.corpus.nli import VERDICTS
 from ownwords.metrics.measure import Measure, by_user, mean
@@ -14,8 +16,10 @@ Verdicts = Mapping[tuple[str, str], int]
 
 
 def load_verdicts(folder: Path) -> Verdicts:
-    rows = JUDGED.load([folder]).itertuples(index=False, name=None)
-    return {(premise, hypothesis): verdict for premise, hypothesis, verdict in rows}
+    """Each text is held once, however many pairs it is in."""
+    parts = pq.ParquetFile(folder / JUDGED.file).iter_batches()
+    rows = (row for part in parts for row in zip(*part.to_pydict().values(), strict=True))
+    return {(intern(premise), intern(hypothesis)): verdict for premise, hypothesis, verdict in rows}
 
 
 def c_score(rows: pd.DataFrame, verdicts: Verdicts, column: str = "reply") -> Measure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+ROWS_AT_ONCE = 100_000
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -22,8 +25,11 @@ class Rows:
     schema: pa.Schema
     order: tuple[str, ...]
 
-    def save(self, folder: Path, rows: list[Row]) -> None:
-        pq.write_table(pa.Table.from_pylist(rows, self.schema), folder / self.file)
+    def save(self, folder: Path, rows: Iterable[Row]) -> None:
+        rest = iter(rows)
+        with pq.ParquetWriter(folder / self.file, self.schema) as file:
+            while part := list(islice(rest, ROWS_AT_ONCE)):
+                file.write_table(pa.Table.from_pylist(part, self.schema))
 
     def load(self, shards: Iterable[Path]) -> "pd.DataFrame":
         """The rows of all `shards`, in an order that does not depend on how many there are."""

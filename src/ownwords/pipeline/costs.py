@@ -24,9 +24,9 @@ ON_GPU = MODELS | {"judge", "consistency"}
 """The phrase study's models are too small to gain from one."""
 
 BASE_MB = 600
-FIXED_MB = {"chats": 2000, "vectors": 1500, "judge": 3500, "consistency": 3000, "score": 1500}
+FIXED_MB = {"chats": 2000, "vectors": 1500, "judge": 3900, "consistency": 3500, "score": 3000}
 OTHER_MB = 1000
-CUDA_MB = 3000  # its libraries, in the computer's own memory
+CUDA_MB = 2500  # its libraries, in the computer's own memory
 
 
 class Costs:
@@ -60,13 +60,15 @@ class Costs:
         flop = 6 * (TOKENS * self._encoder + TARGETS * (self._decoder + self._table))
         return self._dialogues(job) / job.shard.count * (flop / FLOPS + SECONDS_A_DIALOGUE)
 
-    def memory_mb(self, job: Job, threads: int) -> int:
+    def memory_mb(self, job: Job, threads: int, gpu: bool) -> int:
         stage = job.artifact.stage
         corpus_mb = self._train // 100
         if stage not in MODELS:
             return FIXED_MB.get(stage, OTHER_MB) + corpus_mb
         weights_mb = 4 * (self._encoder + self._decoder + self._table) / 2**20
-        return math.ceil(BASE_MB + corpus_mb + weights_mb * (12 + 12 * threads))
+        # Evaluation also holds the changes of users who wait their turn, in double precision.
+        copies = 10 if gpu else 10 + threads * (15 if stage == "evaluate" else 10)
+        return math.ceil(BASE_MB + corpus_mb + gpu * CUDA_MB + copies * weights_mb)
 
     def _dialogues(self, job: Job) -> float:
         """How many pass through the model and back."""

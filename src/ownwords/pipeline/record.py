@@ -2,18 +2,17 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ownwords.errors import OwnwordsError
 from ownwords.files import atomic, write_json
 from ownwords.params import load_config
+from ownwords.pipeline.artifact import DATA, WORK
+from ownwords.pipeline.lockfile import commit
 from ownwords.pipeline.plan import NO_EFFECT_ON_RESULTS, Plan
-from ownwords.pipeline.shelf import set_aside
+from ownwords.pipeline.shelf import claim, set_aside, take_back
 from ownwords.progress import log
 from ownwords.stages.workspace import STAMP
 
@@ -54,8 +53,15 @@ def finish(plan: Plan, params: Path) -> Path:
     set_aside(preset, plan.artifacts)
     plan.manifest.save()
     if preset == load_config(params).preset and not under_dvc():
-        _dvc_commit()
+        commit(DATA / WORK / "committed", params, lambda: follows(plan, params))
     return REPORTS / preset / "report.html"
+
+
+def finish_if_done(plan: Plan, params: Path) -> Path | None:
+    """Saves `dvc repro` the seconds that Snakemake takes to find nothing to do."""
+    with claim(plan.config.preset):
+        take_back(plan.jobs)
+        return finish(plan, params) if all(job.stamp.exists() for job in plan.jobs) else None
 
 
 def publish(plan: Plan, params: Path) -> Path:
@@ -87,17 +93,3 @@ def _mirror(source: Path, target: Path, kinds: tuple[str, ...] = ("",)) -> None:
     for path in [*target.glob("figures/*.png"), *target.glob("curves.csv")]:
         if path not in wanted:
             path.unlink()
-
-
-def _dvc_commit() -> None:
-    """Without this, `dvc exp run` would discard what Snakemake computed."""
-    if not (Path(".git").exists() and Path(".dvc").is_dir() and find_spec("dvc")):
-        log.info("not recorded: that needs DVC, and a git repository with a .dvc folder")
-        return
-    command = [sys.executable, "-m", "dvc", "commit", "--force", "dvc.yaml"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise OwnwordsError(
-            "The results are complete, but `dvc commit` could not record them: "
-            f"{' '.join(result.stderr.split())} Mend that and run again; nothing is recomputed."
-        )

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from ownwords.pipeline.artifact import Job
-from ownwords.pipeline.costs import CUDA_MB, ON_GPU, Costs
+from ownwords.pipeline.costs import ON_GPU, Costs
 from ownwords.pipeline.machine import Gpus, memory_mb
 
 START_MINUTES = 10
@@ -29,7 +29,7 @@ class Resources:
         gpu = int(stage in ON_GPU and bool(self._limit("gpu")))
 
         def memory(wildcards: Any, threads: int, attempt: int) -> int:
-            needed = attempt * (self._costs.memory_mb(job_of(wildcards), threads) + gpu * CUDA_MB)
+            needed = attempt * self._costs.memory_mb(job_of(wildcards), threads, bool(gpu))
             return min(needed, self._limit("mem_mb") or needed)
 
         def minutes(wildcards: Any, threads: int, attempt: int) -> int:

@@ -12,12 +12,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from ownwords import progress
 from ownwords.config import Config
 from ownwords.errors import OwnwordsError
 from ownwords.pipeline.artifact import Job
 from ownwords.pipeline.execute import execute
 from ownwords.pipeline.failures import STOPPED, explained, of_exit_code
-from ownwords.progress import show_progress
 
 FAILED = "Failed: "
 """Begins the last line of the log of a job that is known to have failed."""
@@ -79,10 +79,10 @@ def _work(
             job.work.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
                 shutil.copyfile(*reversed(_logs(job, log)))
-            show_progress(*_logs(job, log))
+            progress.show_progress(*_logs(job, log))
         execute(job, config, threads)
     except OwnwordsError as error:
         sender.send(" ".join(str(error).split()))
     except Exception as error:
-        logging.getLogger().exception("%s met an unexpected error", job.title)
+        progress.log.exception("%s met an unexpected error", job.title)
         sender.send(" ".join(traceback.format_exception_only(error)[-1].split()))

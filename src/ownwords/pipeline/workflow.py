@@ -16,10 +16,11 @@ from ownwords.pipeline.artifact import DATA, Job
 from ownwords.pipeline.costs import Costs
 from ownwords.pipeline.plan import Plan
 from ownwords.pipeline.prefetch import prefetch_for_nodes
-from ownwords.pipeline.record import refuse_overrides_under_dvc
+from ownwords.pipeline.record import finish, refuse_overrides_under_dvc
 from ownwords.pipeline.resources import Resources
 from ownwords.pipeline.shelf import claim, is_whole, take_back
 from ownwords.pipeline.supervisor import cause_in, supervise
+from ownwords.progress import show_progress
 from ownwords.stages.workspace import STAMP
 
 UNEXPLAINED = (
@@ -105,6 +106,8 @@ class Run:
                 (job.shelved / STAMP).unlink(missing_ok=True)  # or the job would take it back
             if self._workflow.non_local_exec:
                 prefetch_for_nodes(self.config, {job.artifact.stage for job in pending})
+            else:  # that is for a cluster's sake, and its timer delays the end by a second
+                self._workflow.scheduler.job_rate_limiter = None
 
     def execute(self, stage: str, wildcards: Any, threads: int, resources: Any) -> None:
         job = self._job(stage, wildcards)
@@ -112,6 +115,16 @@ class Run:
             self._causes[job] = supervise(job, self.config, threads, self._log(job), environment)
         if self._causes[job]:
             raise OwnwordsError(self._causes[job])
+
+    def finish(self, shell: Callable[[str], object]) -> None:
+        """After any job, a new process plans the run again, to see that nothing has changed."""
+        if self._earlier_logs or self.plan.config != load_config(
+            Path(self._params), self._overrides
+        ):
+            shell(self.command(f"finish --key {self.plan.report.key}"))
+            return
+        show_progress(Path(self.log("all", "all")))
+        print(f"\nThe report is at {finish(self.plan, Path(self._params))}\n")
 
     def explain_failures(self) -> None:
         """The last words of a run that failed."""

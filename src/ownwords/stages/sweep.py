@@ -84,4 +84,5 @@ def run(
 
     found: list[Row] = []
     mine = space.shard.of(list(users))
-    POINTS.save(space.out, for_each("users", mine, work, list.extend, found, workers, checkpoint))
+    found = for_each("users", mine, work, list.extend, found, workers, checkpoint)
+    POINTS.save(space.out, found)

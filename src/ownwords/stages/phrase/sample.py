@@ -53,6 +53,5 @@ def run(
         return network.run(weights, lambda model: draw(model, user))
 
     rows: list[Row] = []
-    REPLIES.save(
-        space.out, for_each("users", list(users), work, list.extend, rows, workers, checkpoint)
-    )
+    rows = for_each("users", list(users), work, list.extend, rows, workers, checkpoint)
+    REPLIES.save(space.out, rows)
