@@ -1,6 +1,7 @@
 """A prepared corpus on disk: one Parquet file a split, the vocabulary, and a summary."""
 
 from collections import defaultdict
+from collections.abc import Container, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -81,6 +82,30 @@ def load_users(folder: Path, split: Split) -> Users:
         # DLPack, as pyarrow's own conversion imports pandas, which costs every job half a second.
         users[user].append(np.from_dlpack(stream.values))
     return dict(sorted(users.items()))
+
+
+def load_rows(folder: Path, split: Split) -> dict[str, list[int]]:
+    """As `load_users`, with each dialogue's number in the file in place of its words."""
+    users = defaultdict(list)
+    names = (name for part in _parts(folder, split, "user") for name in part.to_pylist())
+    for row, user in enumerate(names):
+        users[user].append(row)
+    return dict(sorted(users.items()))
+
+
+def load_streams(folder: Path, split: Split, rows: Container[int]) -> dict[int, Stream]:
+    """Only those dialogues are ever in memory together."""
+    streams = (stream for part in _parts(folder, split, "stream") for stream in part)
+    return {
+        row: np.from_dlpack(s.values).astype(np.int32)
+        for row, s in enumerate(streams)
+        if row in rows
+    }
+
+
+def _parts(folder: Path, split: Split, column: str) -> Iterator[pa.Array]:
+    file = pq.ParquetFile(folder / f"{split}.parquet", buffer_size=1 << 20)
+    return (part[column] for part in file.iter_batches(1024, columns=[column], use_threads=False))
 
 
 def load_dialogues(folder: Path, split: Split) -> dict[str, list[Dialogue]]:

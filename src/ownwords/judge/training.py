@@ -13,7 +13,6 @@ from ownwords.corpus.nli import CONTRADICTION, NEUTRAL, VERDICTS, Labelled, Pair
 from ownwords.errors import OwnwordsError
 from ownwords.judge.classifier import Classifier
 from ownwords.learning.checkpoint import Checkpoint
-from ownwords.learning.descent import gradients_of
 from ownwords.learning.training import Contribution, Point, train
 from ownwords.learning.workers import Workers
 from ownwords.models.network import Weights
@@ -21,6 +20,7 @@ from ownwords.seeds import derive_seed, seeded
 
 HELD_BACK = 20  # one training pair in this many chooses the epoch
 POOL = 16  # batches that are sorted by length together
+MOST_WORK = 3 * 10**10  # tokens at once, times weights: BERT's activations then take 300 MB
 
 
 class Step(NamedTuple):
@@ -79,10 +79,21 @@ class JudgeObjective:
         self.adopt(weights)
         self._judge.model.train()
         torch.manual_seed(task.seed)
-        logits = self._judge.logits(self._judge.tokenize([each.pair for each in task.examples]))
+        rows = self._judge.tokenize([each.pair for each in task.examples])
         labels = [self._judge.verdicts.index(each.verdict) for each in task.examples]
-        loss = cross_entropy(logits, torch.tensor(labels, device=logits.device))
-        return Contribution(loss.detach(), gradients_of(loss, dict(self.parameters)), {})
+        longest = max(len(row["input_ids"]) for row in rows)
+        size = max(MOST_WORK // (longest * sum(map(torch.numel, weights.values()))), 1)
+        parts = []
+        for some, true in zip(chunks(rows, size), chunks(labels, size), strict=True):
+            logits = self._judge.logits(some)
+            total = cross_entropy(logits, torch.tensor(true, device=logits.device), reduction="sum")
+            (total / len(rows)).backward()
+            parts.append(total.detach())
+        gradients = {}
+        for name, each in self.parameters.items():
+            gradients[name] = torch.zeros_like(each) if each.grad is None else each.grad
+            each.grad = None
+        return Contribution(torch.stack(parts).sum() / len(rows), gradients, {})
 
     def validate(self, weights: Weights, workers: Workers) -> float:
         """The share of errors."""

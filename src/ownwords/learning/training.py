@@ -150,6 +150,7 @@ def _end_epoch(state: _State, score: float) -> None:
     point["validation"] = score
     log.info("epoch %d: loss %.3f, validation %.4g", point["epoch"], point["train_loss"], score)
     if _epochs_since_best(state["curve"]) == 0:
+        state["best"].clear()  # first, as a large model has no room for both
         state["best"] = _copy(state["weights"])
 
 
