@@ -6,7 +6,6 @@ from functools import partial
 import torch
 
 from ownwords.bench import plain
-from ownwords.bench.machine import CORES
 from ownwords.bench.subject import load_users, untrained
 from ownwords.bench.timing import Setup, Work
 from ownwords.corpus.batches import make_batch
@@ -20,7 +19,7 @@ from ownwords.learning.personal import Dose, Personaliser
 from ownwords.learning.supervised import SupervisedObjective
 from ownwords.learning.together import fastest
 from ownwords.learning.training import take_step
-from ownwords.learning.workers import Workers
+from ownwords.learning.workers import CORES, Workers
 from ownwords.methods.table import ALL
 from ownwords.models.network import for_training
 
@@ -85,7 +84,8 @@ def meta_step(setup: Setup) -> Iterator[Work]:
 
 def supervised_step(setup: Setup) -> Iterator[Work]:
     """As `record` trains, but on replies alone and with the whole softmax, as the baseline does."""
-    bench, size = _Bench(setup), {"dialogues_per_step": 16, "parts": 2}
+    bench = _Bench(setup)
+    size = {"dialogues_per_step": 16, "parts": 2, "both_speakers": False, "shortlist": "all"}
     options, weights = setup.config.supervised.model_copy(update=size), for_training(bench.weights)
     objective = SupervisedObjective(bench.network, bench.users, {}, options, 0)
     tasks, moments, model = objective.steps(0)[0], zero_moments(weights), bench.plain(True)

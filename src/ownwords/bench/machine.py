@@ -1,17 +1,15 @@
 """How fast this machine multiplies matrices."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
 import torch
 
-from ownwords.learning.workers import Workers, threads_restored
+from ownwords.learning.workers import CORES, Workers, threads_restored
 
 SIZE = {"cpu": 2048, "cuda": 8192}
 REPEATS = 6
-CORES = os.cpu_count() or 1
 
 
 @contextmanager
@@ -33,6 +31,6 @@ def flops() -> float:
         list(each(lambda into: torch.mm(square, square, out=into)[0, 0].item(), results))
         return count * 2 * size**3 / (perf_counter() - began)
 
-    apart = max(rate(CORES) for _ in range(REPEATS))
+    apart = max(rate(CORES if square.is_cpu else 1) for _ in range(REPEATS))
     with all_cores():
         return max(apart, *(rate(1) for _ in range(REPEATS)))

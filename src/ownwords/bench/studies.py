@@ -9,7 +9,6 @@ from pathlib import Path
 import torch
 
 from ownwords.api.project import packaged_config
-from ownwords.bench.machine import CORES
 from ownwords.bench.subject import load_users
 from ownwords.bench.timing import Setup, Work
 from ownwords.corpus.episodes import chunks
@@ -18,7 +17,7 @@ from ownwords.corpus.prepared import load_vocabulary
 from ownwords.corpus.vocabulary import Vocabulary
 from ownwords.decoding.barista import Barista
 from ownwords.judge.classifier import Classifier
-from ownwords.learning.workers import Workers
+from ownwords.learning.workers import CORES, Workers
 from ownwords.pipeline.execute import execute, execute_with_ancestors
 from ownwords.pipeline.plan import Plan
 from ownwords.simulation.coffee.customer import choices, customers

@@ -77,7 +77,7 @@ def rows_of(task: str, setup: Setup) -> list[Row]:
 
             limit = machine.flops() if work.flop else None
             with machine.all_cores():
-                baseline = seconds_of(work.baseline) if work.baseline else None
+                baseline = min(map(seconds_of, [work.baseline] * 2)) if work.baseline else None
         share = work.flop / seconds / limit if limit else None
         rows.append(Row(task, work.case, seconds, baseline, share, limit and limit / 1e9, memory))
     return rows

@@ -21,9 +21,15 @@ STRANGER = -1
 BAND_LENGTHS = (32, 100, 300)
 
 
+def send(tensor: Tensor, device: torch.device | str) -> Tensor:
+    """From the CPU, without waiting for a GPU to finish what it is doing."""
+    if torch.device(device).type == "cpu":
+        return tensor
+    return tensor.pin_memory().to(device, non_blocking=True)
+
+
 def _tensor(values: NDArray[np.integer] | Sequence[int], device: torch.device | str) -> Tensor:
-    """Without waiting for a GPU to finish what it is doing."""
-    return torch.as_tensor(values, dtype=torch.long).to(device, non_blocking=True)
+    return send(torch.as_tensor(values, dtype=torch.long), device)
 
 
 class Layout(NamedTuple):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ownwords.corpus.batches import Bands, Batch, Layout
+from ownwords.corpus.batches import Bands, Batch, Layout, send
 
 DIMENSIONS = Batch._make(None if name in Batch._field_defaults else 0 for name in Batch._fields)
 """The `in_dims` of a stacked batch."""
@@ -27,7 +27,7 @@ def stack_batches(batches: Sequence[Batch], device: torch.device) -> tuple[Batch
             )
             for each in tensors
         ]
-        return torch.stack(padded).to(device, non_blocking=True)
+        return send(torch.stack(padded), device)
 
     def places(flat: Sequence[Tensor], tables: Sequence[Tensor]) -> Tensor:
         """Places in flattened tables, as they lie once those are all equally wide."""

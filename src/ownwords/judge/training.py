@@ -15,7 +15,7 @@ from ownwords.judge.classifier import Classifier
 from ownwords.learning.checkpoint import Checkpoint
 from ownwords.learning.training import Contribution, Point, train
 from ownwords.learning.workers import Workers
-from ownwords.models.network import Weights
+from ownwords.models.network import Weights, device_of
 from ownwords.seeds import derive_seed, seeded
 
 HELD_BACK = 20  # one training pair in this many chooses the epoch
@@ -83,6 +83,7 @@ class JudgeObjective:
         labels = [self._judge.verdicts.index(each.verdict) for each in task.examples]
         longest = max(len(row["input_ids"]) for row in rows)
         size = max(MOST_WORK // (longest * sum(map(torch.numel, weights.values()))), 1)
+        size = size if device_of(weights).type == "cpu" else len(rows)
         parts = []
         for some, true in zip(chunks(rows, size), chunks(labels, size), strict=True):
             logits = self._judge.logits(some)

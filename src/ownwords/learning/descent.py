@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from ownwords.corpus.batches import Batch, make_batch
+from ownwords.corpus.batches import Batch, make_batch, send
 from ownwords.corpus.episodes import chunks
 from ownwords.corpus.vocabulary import Stream
 from ownwords.models.base import NO_DROPOUT, Dropout
@@ -27,10 +27,7 @@ class Structure:
 
     @classmethod
     def unpack(cls, packed: Packed, dense_forward: bool, device: torch.device) -> "Structure":
-        mask = {
-            name: torch.from_numpy(kept).to(device, non_blocking=True)
-            for name, kept in unpack(packed).items()
-        }
+        mask = {name: send(torch.from_numpy(kept), device) for name, kept in unpack(packed).items()}
         return cls(mask, dense_forward)
 
     def pack(self) -> Packed:

@@ -18,6 +18,7 @@ import torch
 A = TypeVar("A")
 B = TypeVar("B")
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 AHEAD = 4  # items a thread; a long one must not leave the other threads idle
 
 
@@ -26,7 +27,7 @@ class Workers:
         _keep_freed_memory()
         torch.set_num_threads(1)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._threads = 1 if self.device.type == "cuda" else min(threads, os.cpu_count() or 1)
+        self._threads = 1 if self.device.type == "cuda" else min(threads, CORES)
         self._pool = ThreadPoolExecutor(
             self._threads, initializer=torch.set_num_threads, initargs=(1,)
         )
@@ -63,7 +64,7 @@ def side_by_side(work: Callable[[A], B], items: Sequence[A]) -> Iterator[B]:
             _keep_freed_memory()
             yield work(items[0])
         else:
-            yield from Workers(os.cpu_count() or 1).map(work, items)
+            yield from Workers(CORES).map(work, items)
 
 
 def _keep_freed_memory() -> None:

@@ -5,7 +5,7 @@ fixed shape, and each span is one CUDA graph. Tensors are [steps, U, rows, ...].
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import torch
@@ -14,7 +14,6 @@ from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
 SPAN = 16
-ROWS = 8  # rows are padded to a multiple of this, so that few shapes occur
 
 Span = Callable[..., tuple[Tensor, ...]]
 
@@ -32,11 +31,16 @@ class StackedRecurrence(torch.autograd.Function):
             each.expand(info.batch_size, *each.shape) if dim is None else each.movedim(dim, 0)
             for each, dim in zip(inputs, in_dims, strict=True)
         )
-        rows, steps = gates.shape[1:3]
-        more = 0 if rows <= 2 else -rows % ROWS
-        gates = pad(gates.permute(2, 0, 1, 3), (0, 0, 0, more, 0, 0, 0, -steps % SPAN))
-        outputs = _Recurrence.apply(gates, weight, pad(hidden, (0, 0, 0, more)))[0]  # type: ignore[no-untyped-call]
-        return outputs[:steps, :, :rows].permute(1, 2, 0, 3), 0
+        users, rows, steps = gates.shape[:3]
+        # Padded to powers of two, so that few shapes occur.
+        more_users, more_rows = ((1 << (n - 1).bit_length()) - n for n in (users, rows))
+        sides = (0, 0, 0, more_rows, 0, more_users)
+        outputs = _Recurrence.apply(  # type: ignore[no-untyped-call]
+            pad(gates.permute(2, 0, 1, 3), (*sides, 0, -steps % SPAN)),
+            pad(weight, (0, 0, 0, 0, 0, more_users)),
+            pad(hidden, sides),
+        )[0]
+        return outputs[:steps, :users, :rows].permute(1, 2, 0, 3), 0
 
 
 class _Recurrence(torch.autograd.Function):
@@ -115,13 +119,18 @@ def _run(span: Span, *inputs: Tensor) -> tuple[Tensor, ...]:
     return tuple(each.clone() for each in outputs)
 
 
-@lru_cache(maxsize=192)
+@cache
+def _stream() -> torch.cuda.Stream:
+    return torch.cuda.Stream()
+
+
+@cache  # for good: destroying a graph frees a workspace that the others still use
 def _captured(
     span: Span, dtype: torch.dtype, *shapes: torch.Size
 ) -> tuple[torch.cuda.CUDAGraph, list[Tensor], tuple[Tensor, ...]]:
     """The graph, and the tensors that it reads and writes."""
     slots = [torch.zeros(shape, dtype=dtype, device="cuda") for shape in shapes]
-    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+    graph, stream = torch.cuda.CUDAGraph(), _stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
         span(*slots)  # libraries set themselves up on first use, which cannot be captured

@@ -52,6 +52,14 @@ def fingerprint_again(roots: tuple[str, ...]) -> dict[str, str]:
     return fingerprint.__wrapped__(roots)
 
 
+def last_edit() -> int:
+    """When any of the package's source was last written."""
+    files = (
+        path for path in Path(__file__).parents[1].rglob("*.*") if path.parent.name != "__pycache__"
+    )
+    return max(path.stat().st_mtime_ns for path in files)
+
+
 def closure(roots: Iterable[str]) -> tuple[set[str], set[str]]:
     """The keyed modules and the libraries that `roots` import, directly or not.
 

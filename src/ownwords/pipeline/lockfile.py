@@ -33,7 +33,7 @@ def commit(memo: Path, params: Path, still_true: Callable[[], bool]) -> None:
             f"{' '.join(result.stderr.split())} Mend that and run again; nothing is recomputed."
         )
     signature = _signature(params)
-    if not still_true():  # DVC read the parameters a second after they were checked
+    if not still_true():  # DVC read the files a second after they were checked
         LOCK.unlink()
         if earlier:
             LOCK.write_bytes(earlier)

@@ -7,6 +7,7 @@ from ownwords.config import Config
 from ownwords.errors import OwnwordsError
 from ownwords.methods import phrase, table
 from ownwords.pipeline.artifact import DATA, Job
+from ownwords.pipeline.fingerprint import last_edit
 from ownwords.pipeline.graph import Graph, chosen
 from ownwords.pipeline.persona import plan_persona
 from ownwords.pipeline.phrase import plan_phrase
@@ -21,6 +22,7 @@ STUDIES = {
 
 class Plan:
     def __init__(self, config: Config, data: Path = DATA) -> None:
+        self.last_edit = last_edit()
         graph = Graph(config, data)
         self.config, self.artifacts, self.manifest = config, graph.artifacts, graph.manifest
         settings = chosen(

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ownwords.errors import OwnwordsError
+from ownwords.errors import OwnwordsError, changed_while_running
 from ownwords.files import atomic, write_json
 from ownwords.params import load_config
 from ownwords.pipeline.artifact import DATA, WORK
+from ownwords.pipeline.fingerprint import last_edit
 from ownwords.pipeline.lockfile import commit
 from ownwords.pipeline.plan import NO_EFFECT_ON_RESULTS, Plan
 from ownwords.pipeline.shelf import claim, set_aside, take_back
@@ -43,6 +44,13 @@ def follows(plan: Plan, params: Path, but: frozenset[str] = frozenset()) -> bool
 def finish(plan: Plan, params: Path) -> Path:
     """Deliver the report, record the run if it is the one in `params`, and return the page."""
     preset = plan.config.preset
+    if plan.last_edit != last_edit():
+        raise changed_while_running()
+
+    def is_recorded() -> bool:
+        chosen = preset == load_config(params).preset
+        return chosen and follows(plan, params) and plan.last_edit == last_edit()
+
     for reason in plan.left_out:
         log.info("Left out. %s", reason)
     if not follows(plan, params):
@@ -52,8 +60,8 @@ def finish(plan: Plan, params: Path) -> Path:
     _mirror(plan.report.folder, REPORTS / preset)
     set_aside(preset, plan.artifacts)
     plan.manifest.save()
-    if preset == load_config(params).preset and not under_dvc():
-        commit(DATA / WORK / "committed", params, lambda: follows(plan, params))
+    if is_recorded() and not under_dvc():
+        commit(DATA / WORK / "committed", params, is_recorded)
     return REPORTS / preset / "report.html"
 
 

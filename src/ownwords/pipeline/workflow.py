@@ -117,14 +117,14 @@ class Run:
             raise OwnwordsError(self._causes[job])
 
     def finish(self, shell: Callable[[str], object]) -> None:
-        """After any job, a new process plans the run again, to see that nothing has changed."""
-        if self._earlier_logs or self.plan.config != load_config(
-            Path(self._params), self._overrides
-        ):
-            shell(self.command(f"finish --key {self.plan.report.key}"))
-            return
-        show_progress(Path(self.log("all", "all")))
-        print(f"\nThe report is at {finish(self.plan, Path(self._params))}\n")
+        """A new process plans the run again, to see that nothing has changed while jobs ran."""
+        params = Path(self._params)
+        with suppress(OwnwordsError):  # that process will give the message
+            if not self._earlier_logs and self.config == load_config(params, self._overrides):
+                show_progress(Path(self.log("all", "all")))
+                print(f"\nThe report is at {finish(self.plan, params)}\n")
+                return
+        shell(self.command(f"finish --key {self.plan.report.key}"))
 
     def explain_failures(self) -> None:
         """The last words of a run that failed."""
