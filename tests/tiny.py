@@ -4,9 +4,11 @@ import glob
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +107,15 @@ def write_params(folder, chosen):
     shared = {key: values.pop(key) for key in yaml.safe_load(PARAMS.read_text()) if key in values}
     text = yaml.safe_dump(shared | {"presets": {chosen.preset: values}})
     (folder / "params.yaml").write_text(text)
+
+
+def resumed(process):
+    """The output of a stopped group of processes. One that forked meanwhile may miss a signal."""
+    while True:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGCONT)
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=1)[0]
 
 
 class Project:

@@ -9,6 +9,7 @@ from ownwords.corpus.sources import DATA_SETS, DOWNLOADS
 from ownwords.errors import OwnwordsError
 from ownwords.pipeline.execute import execute
 from ownwords.pipeline.plan import Plan
+from ownwords.pipeline.published import outdated_stages, publish
 
 
 def plan(**changes):
@@ -77,3 +78,12 @@ def test_a_key_of_a_stage_that_reads_data_changes_exactly_its_dependants(change,
     for folder, artifact in after.items():
         depends = artifact.stage == first or any(p.folder not in before for p in artifact.parents)
         assert (folder not in before) == depends
+
+
+def test_a_published_report_is_checked_without_its_data(folder, monkeypatch):
+    published = plan()
+    published.report.folder.mkdir(parents=True)
+    publish(published, tiny.PARAMS)
+    monkeypatch.delenv("OWNWORDS_DATA")
+    shutil.rmtree(folder)
+    assert outdated_stages("paper", tiny.PARAMS) == []

@@ -39,6 +39,18 @@ def test_a_dry_run_plans_its_whole_graph_without_any_data(tmp_path):
     assert jobs["judge"] == jobs["report"] == 1
 
 
+def test_each_job_declares_its_needs_and_none_over_4_gb(tmp_path):
+    config = tiny.load_config(tiny.PARAMS, {"preset": "paper", "seeds": 0, "settings": "full,real"})
+    project = tiny.Project(tmp_path, config)
+    output = project.snakemake(
+        "all", "--dry-run", "--workflow-profile", "none", "--resources", "mem_mb=99999"
+    )
+    declared = re.findall(r"resources: .*\bruntime=\d+.*\bmem_mb=(\d+)", output)
+    estimate = project.run("ownwords", "cost").splitlines()[-1].split()
+    assert len(declared) == int(estimate[1])
+    assert max(map(int, declared)) <= 4000
+
+
 @pytest.mark.parametrize(
     "name",
     [

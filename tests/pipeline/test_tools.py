@@ -57,6 +57,13 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
         ".json",
     }
 
+    assert "quick matches" in project.run("ownwords", "check")
+    original = project.text("src/ownwords/decoding/beam.py")
+    project.edit("decoding/beam.py", "MORE = 1\n")
+    stale = project.run("ownwords", "check", fails=True)
+    assert "out of date in evaluate, consistency, score, report." in stale
+    (tmp_path / "src/ownwords/decoding/beam.py").write_text(original)
+
     project.snakemake("all", "--forcerun", "evaluate")
     assert project.stages_run_since(first) == {"evaluate", "consistency", "score", "report"}
 

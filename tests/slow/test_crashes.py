@@ -87,8 +87,7 @@ def test_a_job_that_outlives_snakemake_is_waited_for_and_not_repeated(tmp_path):
     log.unlink()
     second = project.start("snakemake", "--cores", "2", "all")
     project.wait_for("logs/quick/supervised/*.log", second)
-    os.killpg(first.pid, signal.SIGCONT)
-    assert "epoch 60" in first.communicate()[0]
+    assert "epoch 60" in tiny.resumed(first)
     output = second.communicate()[0]
     assert "The report is at" in output
     assert "epoch" not in output

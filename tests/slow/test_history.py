@@ -241,8 +241,7 @@ def test_an_edit_during_a_run_is_never_recorded(project, command, edited):
         project.edit("decoding/beam.py", "MORE = 1\n")
     else:
         tiny.write_params(project.folder, tiny.config(prune={"threshold": 0.3}))
-    os.killpg(process.pid, signal.SIGCONT)
-    assert "changed while the pipeline was running" in process.communicate()[0]
+    assert "changed while the pipeline was running" in tiny.resumed(process)
     assert process.returncode
     assert (project.text("dvc.lock"), project.results()) == (lock, results)
     project.run(*command.split())

@@ -13,11 +13,13 @@ from ownwords.corpus.episodes import Shard
 from ownwords.corpus.prepared import load_dialogues, load_users, load_vocabulary, save_corpus
 from ownwords.errors import OwnwordsError
 from ownwords.files import read_json
+from ownwords.learning.checkpoint import Checkpoint
 from ownwords.learning.personal import Dose, Personaliser
 from ownwords.metrics.rows import CHANGES, SWAPS, TURNS
-from ownwords.models.masks import HALVES, load_masks
+from ownwords.models.masks import BLOCKS, HALVES, load_masks
 from ownwords.models.recall import Recall
-from ownwords.pipeline.execute import execute
+from ownwords.pipeline.execute import execute, execute_with_ancestors
+from ownwords.pipeline.plan import Plan
 from ownwords.pipeline.shelf import take_back
 from ownwords.stages import evaluate, gate, prune, recall
 from ownwords.stages.pruner import pruner_for
@@ -257,3 +259,28 @@ def test_the_authors_variant_runs_second_order_from_random_weights(plan):
         results(each)["value"]["cmaml", "mask_density"] for each in (plan, tiny.run(variant))
     ]
     assert density[0] < density[1] <= 1
+
+
+def test_pruning_goes_on_after_its_last_block_with_the_same_masks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ownwords.stages.prune.USERS_A_BLOCK", 3)
+    plan = Plan(tiny.config(methods=["cmaml"], shards={"prune": 1}))
+    (job,) = (job for job in plan.jobs if job.artifact.stage == "prune")
+    execute_with_ancestors(job, plan.config, 2)
+    unbroken = load_masks([job.folder], BLOCKS)
+    assert len(unbroken) == 8 + 2
+    for folder in (job.folder, job.shelved):
+        shutil.rmtree(folder)
+
+    def save(checkpoint, position, save=Checkpoint.save):
+        if position == 6:  # its block is written, but not yet counted
+            raise KeyboardInterrupt
+        save(checkpoint, position)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Checkpoint, "save", save)
+        execute(job, plan.config, 2)
+    monkeypatch.setattr("ownwords.stages.prune.USERS_A_BLOCK", 2)
+    execute(job, plan.config, 1)
+    assert load_masks([job.folder], BLOCKS) == unbroken
+    assert len(list(job.folder.glob(BLOCKS))) == 1 + 4

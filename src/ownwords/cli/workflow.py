@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,6 +78,38 @@ def download(params: Params = PARAMS, overrides: Overrides = None) -> None:
     prefetch(_config(params, overrides))
 
 
+@app.command()
+def cost(params: Params = PARAMS, overrides: Overrides = None) -> None:
+    """Estimate the most processor time that each stage of a run can take."""
+    from ownwords.pipeline.costs import Costs
+
+    plan, hours = _plan(params, overrides), defaultdict(list)
+    costs = Costs(plan)
+    for job in plan.jobs:
+        hours[job.artifact.stage].append(costs.seconds(job) / 3600)
+    for name, each in [*hours.items(), ("all", [*chain(*hours.values())])]:
+        print(f"{name:<14}{len(each):6,} jobs{sum(each):10,.1f} core-hours")
+
+
+@app.command()
+def check(
+    presets: Annotated[list[str] | None, typer.Argument(help="[default: all published]")] = None,
+    params: Params = PARAMS,
+) -> None:
+    """Say whether the published reports still match the code. It needs no data."""
+    from ownwords.pipeline.published import PUBLISHED, outdated_stages
+
+    os.environ.pop("OWNWORDS_DATA", None)  # each report records its own data
+    names = presets or sorted(path.parent.name for path in PUBLISHED.glob("*/keys.json"))
+    if not names:
+        raise OwnwordsError(f"{PUBLISHED} has no report. The target `publish` puts one there.")
+    outdated = {name: ", ".join(outdated_stages(name, params)) for name in names}
+    for name, stages in outdated.items():
+        verdict = f"is out of date in {stages}" if stages else "matches"
+        print(f"{PUBLISHED / name} {verdict}.")
+    raise typer.Exit(any(outdated.values()))
+
+
 @app.command(hidden=True)
 def finish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
     """The rule `all`: deliver the report and record the run."""
@@ -101,9 +135,9 @@ def done(params: Params = PARAMS) -> None:
 @app.command(hidden=True)
 def publish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
     """The rule `publish`."""
-    from ownwords.pipeline import record
+    from ownwords.pipeline import published
 
-    print(f"\nPublished to {record.publish(_plan(params, overrides, key), params)}\n")
+    print(f"\nPublished to {published.publish(_plan(params, overrides, key), params)}\n")
 
 
 def _config(params: Path, overrides: list[str] | None) -> "Config":

@@ -1,4 +1,4 @@
-"""The time and memory that a job needs. docs/cluster.md says how the figures were measured."""
+"""The time and memory that a job needs. docs/speed.md compares them with measurements."""
 
 import math
 from collections.abc import Callable
@@ -12,10 +12,12 @@ from ownwords.pipeline.plan import Plan
 TOKENS, TARGETS, DIALOGUES_A_USER = 165, 97, 8
 TRAINING_DIALOGUES, HELD_OUT_USERS, WORDS = 8_939, 100, 18_000
 
-FLOPS = 55e9  # of one core, on a whole step
+FLOPS = 60e9  # of one core, on a whole step
 SECONDS_A_DIALOGUE = 0.002  # whatever the model's size
-JUDGE_SECONDS_AN_EPOCH = 20_000  # BERT on all of Dialogue NLI, the largest that a preset has
-OTHER_SECONDS = 300
+# For BERT, the largest judge of any preset: four times what MiniLM, with a quarter of it, takes.
+SECONDS_TO_LEARN_A_PAIR, SECONDS_TO_JUDGE_A_PAIR = 0.2, 0.06
+TRAINING_PAIRS, PAIRS_A_DIALOGUE = 410_000, 34
+OTHER_SECONDS = 60
 
 MODELS = frozenset(
     {"supervised", "pretrain", "prune", "joint", "population", "gate", "tune", "evaluate", "sweep"}
@@ -41,6 +43,7 @@ class Costs:
         elif isinstance(config.corpus, Generated):
             self._train = config.corpus.train_users * DIALOGUES_A_USER
             self._users, words = config.corpus.test_users, 500
+        self._folds = DIALOGUES_A_USER if config.evaluate.folds == "all" else config.evaluate.folds
         width, layers = config.model.width, config.model.layers
         self._table = width * (
             words if config.vocabulary.words == "all" else config.vocabulary.words
@@ -52,9 +55,10 @@ class Costs:
         """Of one core."""
         stage, config = job.artifact.stage, self._config
         if stage == "judge" and isinstance(config.judge, TrainedJudge):
-            return JUDGE_SECONDS_AN_EPOCH * config.judge.epochs
-        if stage == "consistency":
-            return JUDGE_SECONDS_AN_EPOCH
+            return SECONDS_TO_LEARN_A_PAIR * TRAINING_PAIRS * config.judge.epochs
+        if stage == "consistency" and job.artifact.arguments["judge"]:
+            dialogues = len(job.artifact.arguments["replies"]) * self._users * self._folds
+            return SECONDS_TO_JUDGE_A_PAIR * PAIRS_A_DIALOGUE * dialogues
         if stage not in MODELS:
             return OTHER_SECONDS
         flop = 6 * (TOKENS * self._encoder + TARGETS * (self._decoder + self._table))
@@ -77,7 +81,6 @@ class Costs:
         train, support = self._train * share, self._users * DIALOGUES_A_USER
         pruning = config.prune.passes if given.get("edges") else 0
         fitting = 1 + pruning + (config.tune.max_passes if given.get("adapts") else 0)
-        folds = DIALOGUES_A_USER if config.evaluate.folds == "all" else config.evaluate.folds
         grid = len(config.tune.learning_rates) * config.tune.max_passes
         points = len(config.curves.support_sizes) + len(config.curves.thresholds)
         counts: dict[str, Callable[[], Any]] = {
@@ -88,7 +91,7 @@ class Costs:
             "population": lambda: given["users"] * DIALOGUES_A_USER,
             "gate": lambda: 4 * config.memory.steps * config.memory.episodes_per_step,
             "tune": lambda: support * (pruning + grid),
-            "evaluate": lambda: support * fitting * folds,
+            "evaluate": lambda: support * fitting * self._folds,
             "sweep": lambda: support * fitting * points,
         }
         return float(counts[job.artifact.stage]())

@@ -68,7 +68,8 @@ class Manifest:
         self._notes[key] = self._recorded.get("notes", {}).get(key) or compute()
         return self._notes[key]
 
-    def save(self) -> None:
+    def used(self) -> dict[str, dict[str, Any]]:
+        """The record of this run alone."""
         used = {
             name: {
                 "identity": each.identity,
@@ -78,9 +79,11 @@ class Manifest:
             for name, each in self._used.items()
             if each.identity
         }
-        # What this run did not use stays, for the day that its parameters come back.
-        parts = {"sources": used, "notes": self._notes}
-        record = {part: self._recorded.get(part, {}) | new for part, new in parts.items()}
+        return {"sources": used, "notes": self._notes}
+
+    def save(self) -> None:
+        """What this run did not use stays, for the day that its parameters come back."""
+        record = {part: self._recorded.get(part, {}) | new for part, new in self.used().items()}
         if record != self._recorded:
             write_json(self.path, record)
 

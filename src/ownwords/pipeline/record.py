@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ownwords.errors import OwnwordsError, changed_while_running
-from ownwords.files import atomic, write_json
+from ownwords.files import atomic
 from ownwords.params import load_config
 from ownwords.pipeline.artifact import DATA, WORK
 from ownwords.pipeline.fingerprint import last_edit
@@ -18,8 +18,6 @@ from ownwords.progress import log
 from ownwords.stages.workspace import STAMP
 
 REPORTS = Path("reports")
-PUBLISHED = (".md", ".csv", ".tex", ".png")
-"""The kinds of file that hold no corpus text."""
 
 
 def under_dvc() -> bool:
@@ -55,9 +53,9 @@ def finish(plan: Plan, params: Path) -> Path:
         log.info("Left out. %s", reason)
     if not follows(plan, params):
         target = REPORTS / "overridden" / plan.report.folder.name
-        _mirror(plan.report.folder, target)
+        mirror(plan.report.folder, target)
         return target / "report.html"
-    _mirror(plan.report.folder, REPORTS / preset)
+    mirror(plan.report.folder, REPORTS / preset)
     set_aside(preset, plan.artifacts)
     plan.manifest.save()
     if is_recorded() and not under_dvc():
@@ -72,21 +70,7 @@ def finish_if_done(plan: Plan, params: Path) -> Path | None:
         return finish(plan, params) if all(job.stamp.exists() for job in plan.jobs) else None
 
 
-def publish(plan: Plan, params: Path) -> Path:
-    """Copy what may be tracked by git, with the keys of the artifacts behind it."""
-    if not follows(plan, params, but=frozenset({"studies", "methods", "settings", "seeds"})):
-        raise OwnwordsError(
-            "A published report must come from params.yaml; only `studies`, `methods`, `settings` "
-            "and `seeds` may be overridden. Put the other overrides into that file."
-        )
-    target = REPORTS / "published" / plan.config.preset
-    _mirror(plan.report.folder, target, PUBLISHED)
-    keys = [f"{artifact.stage}/{folder.name}" for folder, artifact in plan.artifacts.items()]
-    write_json(target / "keys.json", keys)
-    return target
-
-
-def _mirror(source: Path, target: Path, kinds: tuple[str, ...] = ("",)) -> None:
+def mirror(source: Path, target: Path, kinds: tuple[str, ...] = ("",)) -> None:
     """Make `target` hold just those files of `source` that end in one of `kinds`."""
     wanted = {
         target / path.relative_to(source): path
