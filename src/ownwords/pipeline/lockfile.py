@@ -43,7 +43,7 @@ def commit(memo: Path, params: Path, still_true: Callable[[], bool]) -> None:
 
 
 def _signature(params: Path) -> str:
-    """Of the size and time of every file that the lock covers, and of whether DVC has a cache."""
+    """Of the lock, the size and time of each file that it covers, and whether DVC has a cache."""
     try:
         stages = yaml.load(LOCK.read_bytes(), _LOADER)["stages"].values()
     except (yaml.YAMLError, KeyError, TypeError):
@@ -53,11 +53,12 @@ def _signature(params: Path) -> str:
     ]
     roots = [
         params,
-        LOCK,
         *map(Path, ("dvc.yaml", ".dvcignore", *named)),
         *Path(".dvc").glob("config*"),
     ]
     files = (path for root in roots for path in (root, *root.rglob("*")))
     kept = sorted(path for path in files if "__pycache__" not in path.parts and path.is_file())
     seen = [(str(path), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in kept]
-    return hashlib.sha256(repr((seen, Path(".dvc/cache").exists())).encode()).hexdigest()
+    return hashlib.sha256(
+        repr((seen, LOCK.read_bytes(), Path(".dvc/cache").exists())).encode()
+    ).hexdigest()
