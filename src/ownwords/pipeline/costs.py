@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ownwords.config import Generated, TrainedJudge
+from ownwords.corpus.personachat import OFFICIAL_DIALOGUES, OFFICIAL_USERS
 from ownwords.pipeline.artifact import Job
 from ownwords.pipeline.plan import Plan
 
-# A dialogue of Persona-Chat, and the official files.
+# Of Persona-Chat.
 TOKENS, TARGETS, DIALOGUES_A_USER = 165, 97, 8
-TRAINING_DIALOGUES, HELD_OUT_USERS, WORDS = 8_939, 100, 18_000
+WORDS = 18_000
 
 FLOPS = 60e9  # of one core, on a whole step
 SECONDS_A_DIALOGUE = 0.002  # whatever the model's size
@@ -36,7 +37,7 @@ class Costs:
 
     def __init__(self, plan: Plan) -> None:
         config = self._config = plan.config
-        self._train, self._users, words = TRAINING_DIALOGUES, HELD_OUT_USERS, WORDS
+        self._train, self._users, words = OFFICIAL_DIALOGUES["train"], OFFICIAL_USERS["test"], WORDS
         if plan.survey:
             self._train = sum(plan.survey.dialogues["train"])
             self._users = len(plan.survey.dialogues["test"])

@@ -34,9 +34,11 @@ def commit(memo: Path, params: Path, still_true: Callable[[], bool]) -> None:
         )
     signature = _signature(params)
     if not still_true():  # DVC read the files a second after they were checked
-        LOCK.unlink()
         if earlier:
-            LOCK.write_bytes(earlier)
+            with atomic(LOCK) as scratch:
+                scratch.write_bytes(earlier)
+        else:
+            LOCK.unlink()
         raise changed_while_running()
     with atomic(memo) as scratch:
         scratch.write_text(signature)
