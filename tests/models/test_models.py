@@ -10,7 +10,14 @@ from hypothesis import strategies as st
 from ownwords.corpus.batches import Shortlist, make_batch
 from ownwords.corpus.vocabulary import OWN, PARTNER, SPECIAL, turns
 from ownwords.learning.descent import gradients_of, tracked
-from ownwords.methods.table import CMAML, CMAML_MINUS, METHODS, SEQ2SEQ, SPEAKER, TRANSFORMER
+from ownwords.methods.table import (
+    CMAML,
+    CMAML_MINUS,
+    METHODS,
+    PLAIN_TRANSFORMER,
+    SEQ2SEQ,
+    SPEAKER,
+)
 from ownwords.models.base import Dropout, Shape
 from ownwords.models.network import Network
 
@@ -78,7 +85,7 @@ def test_stepping_word_by_word_scores_a_reply_as_the_batched_pass_does(architect
 
 
 def test_the_transformer_equals_torchs_layers_run_on_each_turns_own_history():
-    network, weights = tiny.model(TRANSFORMER)
+    network, weights = tiny.model(PLAIN_TRANSFORMER)
     weights, streams = tracked(weights), tiny.dialogues(3)
     ours = network.losses(weights, make_batch(streams))
     expected = plain.losses(weights, streams, turn_losses=plain_transformer.turn_losses)

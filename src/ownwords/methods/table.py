@@ -5,7 +5,8 @@ from ownwords.methods.method import Method
 
 SEQ2SEQ = "ownwords.models.seq2seq:Seq2Seq"
 SPEAKER = "ownwords.models.speaker:Speaker"
-TRANSFORMER = "ownwords.models.transformer:Transformer"
+TRANSFORMER = "ownwords.models.damped:DampedTransformer"
+PLAIN_TRANSFORMER = "ownwords.models.transformer:Transformer"  # of models stored before 0.5.0
 CMAML_MINUS = "ownwords.models.cmaml_minus:CmamlMinus"
 CMAML = "ownwords.models.cmaml:Cmaml"
 ALL = ("",)

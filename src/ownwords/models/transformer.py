@@ -1,4 +1,7 @@
-"""A Transformer encoder and decoder, as PAML and ATAML use. Layers normalise their inputs."""
+"""The plain Transformer encoder and decoder. Layers normalise their inputs.
+
+Stored models name this class, so what it computes must not change.
+"""
 
 from collections.abc import Callable
 
@@ -12,6 +15,17 @@ from ownwords.models.base import EMBEDDING_SCALE, NO_DROPOUT, Dropout, Shape, St
 HEADS = 4
 
 
+def hiding(unseen: Tensor) -> Tensor:
+    """[..., Q, S] -> [..., 1, Q, S] the bias that keeps every head from what is `unseen`."""
+    return torch.where(unseen, -torch.inf, 0.0).unsqueeze(-3)
+
+
+def message_numbers(stream: Tensor) -> Tensor:
+    """A mark counts with the message before it, as it is the end of its own reply's context."""
+    marks = ((stream == OWN) | (stream == PARTNER)).long()
+    return marks.cumsum(1) - marks
+
+
 class Attention(nn.Module):
     """Spelled out, as torch's fused attention has no second derivative."""
 
@@ -21,17 +35,21 @@ class Attention(nn.Module):
         self.entries = nn.Linear(width, 2 * width)  # keys and values
         self.output = nn.Linear(width, width)
 
-    def forward(self, inputs: Tensor, entries: Tensor, unseen: Tensor | None = None) -> Tensor:
-        """`inputs` [..., Q, W] read `entries` [..., S, 2W], except where `unseen` [..., Q, S]."""
+    def forward(self, inputs: Tensor, entries: Tensor, bias: Tensor | None = None) -> Tensor:
+        """`inputs` [..., Q, W] read `entries` [..., S, 2W]. `bias` [..., heads, Q, S] is added."""
         queries, keys, values = (
             part.unflatten(-1, (HEADS, -1)).transpose(-2, -3)
             for part in (self.query(inputs), *entries.chunk(2, -1))
         )
-        scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-        if unseen is not None:
-            scores = scores.masked_fill(unseen.unsqueeze(-3), -torch.inf)
+        scores = self.scores(queries, keys)
+        if bias is not None:
+            scores = scores + bias
         output: Tensor = self.output((scores.softmax(-1) @ values).transpose(-2, -3).flatten(-2))
         return output
+
+    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
+        scale: float = queries.shape[-1] ** -0.5
+        return (queries * scale) @ keys.mT
 
 
 Reader = Callable[[Attention, Tensor], Tensor]
@@ -56,32 +74,39 @@ class Layer(nn.Module):
 
 
 class Stack(nn.Module):
-    def __init__(self, shape: Shape, attentions: int) -> None:
+    def __init__(self, shape: Shape, layer: type[Layer], attentions: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Layer(shape.width, attentions) for _ in range(shape.layers))
-        self.norm = nn.LayerNorm(shape.width)
+        self.layers = nn.ModuleList(layer(shape.width, attentions) for _ in range(shape.layers))
+        self.norm: nn.Module = nn.LayerNorm(shape.width)
 
 
 class Transformer(TiedModel):
     stackable = True
+    layer: type[Layer] = Layer
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.encoder, self.decoder = Stack(shape, attentions=1), Stack(shape, attentions=2)
+        self.encoder = Stack(shape, self.layer, attentions=1)
+        self.decoder = Stack(shape, self.layer, attentions=2)
         # Outputs of variance 1 would start the tied output layer far from the unigram model.
-        nn.init.constant_(self.decoder.norm.weight, EMBEDDING_SCALE)
+        nn.init.constant_(self.decoder.norm.get_parameter("weight"), EMBEDDING_SCALE)
+
+    def dialogue_bias(self, batch: Batch) -> Tensor:
+        """[T, heads or 1, 1, S] what each turn adds to its attention's scores over the dialogue."""
+        return hiding(batch.future()[:, None])
 
     def outputs(self, batch: Batch, dropout: Dropout) -> Tensor:
         memory, turn, group = self._encode(batch, dropout), batch.by_turn, batch.by_dialogue
-        future = batch.future()[group.pad(batch.turn)]
+        bias = self.dialogue_bias(batch)[:, :, 0][group.pad(batch.turn)].transpose(1, 2)
         steps = torch.arange(turn.source.shape[1], device=memory.device)
+        later = hiding(steps > steps[:, None])
 
         def read_reply(attention: Attention, inputs: Tensor) -> Tensor:
             entries = turn.pad(attention.entries(inputs))
-            return turn.unpad(attention(turn.pad(inputs), entries, steps > steps[:, None]))
+            return turn.unpad(attention(turn.pad(inputs), entries, later))
 
         def read_dialogue(attention: Attention, inputs: Tensor) -> Tensor:
-            return group.unpad(attention(group.pad(inputs), attention.entries(memory), future))
+            return group.unpad(attention(group.pad(inputs), attention.entries(memory), bias))
 
         words = batch.stream.flatten()[batch.previous]
         values = dropout(self._embed(words, turn.cells % len(steps)))
@@ -97,10 +122,10 @@ class Transformer(TiedModel):
             layer.get_submodule("attentions.1.entries")(memory)[batch.turn_dialogue]
             for layer in self.decoder.layers
         ]
-        return (batch.future()[:, None], *dialogue), tuple(each[:, None, :0] for each in dialogue)
+        return (self.dialogue_bias(batch), *dialogue), tuple(each[:, None, :0] for each in dialogue)
 
     def advance(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
-        future, *dialogue = context
+        bias, *dialogue = context
         grown: list[Tensor] = []
 
         def read_reply(attention: Attention, inputs: Tensor) -> Tensor:
@@ -109,7 +134,7 @@ class Transformer(TiedModel):
             return read[:, :, 0]
 
         def read_dialogue(attention: Attention, inputs: Tensor) -> Tensor:
-            read: Tensor = attention(inputs, dialogue[len(grown) - 1], future)
+            read: Tensor = attention(inputs, dialogue[len(grown) - 1], bias)
             return read
 
         values = self._embed(words, words.new_tensor(state[0].shape[2]))
@@ -119,16 +144,14 @@ class Transformer(TiedModel):
 
     def _encode(self, batch: Batch, dropout: Dropout) -> Tensor:
         """[D, S, W] A message sees itself and earlier ones, so one pass serves every turn."""
-        marks = ((batch.stream == OWN) | (batch.stream == PARTNER)).long()
-        # A mark counts with the message before it, as it is the end of its own reply's context.
-        message = marks.cumsum(1) - marks
-        later = message[:, None, :] > message[:, :, None]
+        message = message_numbers(batch.stream)
+        later = hiding(message[:, None, :] > message[:, :, None])
 
         def read(attention: Attention, inputs: Tensor) -> Tensor:
             result: Tensor = attention(inputs, attention.entries(inputs), later)
             return result
 
-        positions = torch.arange(batch.stream.shape[1], device=marks.device)
+        positions = torch.arange(batch.stream.shape[1], device=message.device)
         values = dropout(self._embed(batch.stream, positions))
         for layer in self.encoder.layers:
             values = layer(values, dropout, read)

@@ -70,7 +70,8 @@ class Bundle:
 def load_declared(folder: Path) -> tuple[Network, Weights]:
     """The card names a class to import, and a folder may come from anyone."""
     architecture = read_json(folder / "model.json")["architecture"]
-    if architecture not in {each.model for each in (table.METHODS | phrase.METHODS).values()}:
+    declared = {each.model for each in (table.METHODS | phrase.METHODS).values()}
+    if architecture not in declared | {table.PLAIN_TRANSFORMER}:
         raise OwnwordsError(
             f"{folder / 'model.json'} names the architecture {architecture!r}, which no method of "
             "this installation has, so it was not opened."
