@@ -1,5 +1,6 @@
 """The pipeline on a chat log, and the models that it leaves behind."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import pytest
 import tiny
 
 import ownwords
+from ownwords.corpus.dialogue import Message
 from ownwords.corpus.prepared import load_dialogues
 from ownwords.pipeline.plan import Plan
 
@@ -110,3 +112,13 @@ def test_artifacts_of_release_0_1_open_whole(tmp_path):
     then = pd.read_parquet(evaluated / "1-of-1/turns.parquet").query("user == @user")["loss"]
     now = model._voice(user, None).losses(held_out.messages)
     assert [each.loss for each in now] == pytest.approx(then.tolist(), rel=1e-3)
+
+
+def test_a_transformer_and_its_profile_of_release_0_4_score_and_answer_as_then(tmp_path):
+    stored = shutil.copytree(tiny.ROOT / "tests/api/release-0.4", tmp_path / "stored")
+    then, model = json.loads((stored / "then.json").read_text()), ownwords.load(stored / "ataml")
+    messages = [Message(*each) for each in then["messages"]]
+    for user, losses in zip((None, then["user"]), then["losses"], strict=True):
+        now = model._voice(user, None).losses(messages)
+        assert [each.loss for each in now] == pytest.approx(losses, rel=1e-4)
+    assert model.reply(messages[0].text, user=then["user"]).text == then["reply"]

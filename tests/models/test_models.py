@@ -1,6 +1,5 @@
 import numpy as np
 import plain
-import plain_transformer
 import pytest
 import tiny
 import torch
@@ -22,7 +21,7 @@ from ownwords.models.base import Dropout, Shape
 from ownwords.models.network import Network
 
 every_model = pytest.mark.parametrize(
-    "architecture", sorted({m.model for m in METHODS.values() if m.model})
+    "architecture", sorted({PLAIN_TRANSFORMER, *(m.model for m in METHODS.values() if m.model)})
 )
 
 
@@ -82,16 +81,6 @@ def test_stepping_word_by_word_scores_a_reply_as_the_batched_pass_does(architect
 
     stepped = -network.run(weights, step_through).gather(1, batch.targets[:, None])[:, 0]
     torch.testing.assert_close(stepped, network.losses(weights, batch))
-
-
-def test_the_transformer_equals_torchs_layers_run_on_each_turns_own_history():
-    network, weights = tiny.model(PLAIN_TRANSFORMER)
-    weights, streams = tracked(weights), tiny.dialogues(3)
-    ours = network.losses(weights, make_batch(streams))
-    expected = plain.losses(weights, streams, turn_losses=plain_transformer.turn_losses)
-    torch.testing.assert_close(ours, expected, rtol=1e-5, atol=1e-5)
-    gradients = (gradients_of(each.mean(), weights) for each in (ours, expected))
-    torch.testing.assert_close(*gradients, rtol=1e-5, atol=1e-5)
 
 
 def test_speaker_gives_an_unseen_user_the_mean_embedding():
