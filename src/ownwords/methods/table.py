@@ -18,7 +18,7 @@ METHODS = {
     "speaker-f": Method("speaker, fine-tuned on the user's dialogues", SPEAKER, ALL),
     "paml": Method("seq2seq under MAML", SEQ2SEQ, ALL, meta=True),
     "ataml": Method(
-        "A Transformer under MAML, whose decoder alone adapts",
+        "Our damped Transformer under MAML, whose decoder alone adapts",
         TRANSFORMER,
         ("decoder.",),
         meta=True,
@@ -66,7 +66,7 @@ METHODS = {
     ),
     "cmaml-unpruned": Method("Control: cmaml without pruning", CMAML, ALL, meta=True, control=True),
     "paml-transformer": Method(
-        "Control: a Transformer under MAML, as PAML was published",
+        "Control: paml on our damped Transformer; PAML was published on a plain one",
         TRANSFORMER,
         ALL,
         meta=True,

@@ -33,34 +33,42 @@ class CosineAttention(Attention):
         super().__init__(width)
         self.output = Damped(width, width)
 
-    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
+    def _compare(self, queries: Tensor, keys: Tensor) -> Tensor:
         scale: float = queries.shape[-1] ** 0.5
         queries, keys = (functional.normalize(each, dim=-1) for each in (queries, keys))
         return (queries * scale) @ keys.mT
 
 
+class RecentAttention(CosineAttention):
+    """Its `unseen` is a matter of degree: each word's age in messages, infinite for the future."""
+
+    def _hide(self, scores: Tensor, unseen: Tensor) -> Tensor:
+        shares = torch.linspace(0, 1, HEADS, device=scores.device)
+        slopes = STEEPEST * (FLATTEST / STEEPEST) ** shares
+        return torch.addcmul(scores, slopes[:, None, None], unseen, value=-1)
+
+
 class DampedLayer(Layer):
-    def __init__(self, width: int, attentions: int) -> None:
-        super().__init__(width, attentions)
-        self.attentions = nn.ModuleList(CosineAttention(width) for _ in range(attentions))
-        self.feed = nn.Sequential(nn.Linear(width, 4 * width), Gated(), Damped(2 * width, width))
+    def __init__(self, width: int, *attentions: type[Attention]) -> None:
+        super().__init__(width, len(attentions))
+        self.attentions = nn.ModuleList(kind(width) for kind in attentions)
+        hidden = 4 * width // 3  # as many weights as the plain layer has
+        self.feed = nn.Sequential(nn.Linear(width, 2 * hidden), Gated(), Damped(hidden, width))
 
 
 class DampedTransformer(Transformer):
-    layer = DampedLayer
-
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
+        width = shape.width
+        for at in range(shape.layers):
+            self.encoder.layers[at] = DampedLayer(width, CosineAttention)
+            self.decoder.layers[at] = DampedLayer(width, CosineAttention, RecentAttention)
         # The residual stream holds the last word's embedding, which the tied output layer would
         # read as a vote to repeat that word.
-        self.decoder.norm = nn.Sequential(
-            nn.LayerNorm(shape.width), nn.Linear(shape.width, shape.width)
-        )
+        self.decoder.add_module("norm", nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width)))
 
-    def dialogue_bias(self, batch: Batch) -> Tensor:
+    def _unseen(self, batch: Batch) -> Tensor:
         """Positions count from the dialogue's start, so this alone says which message is last."""
         message = message_numbers(batch.stream)[batch.turn_dialogue]
         age = message.gather(1, batch.turn_start[:, None]) - message
-        shares = torch.linspace(0, 1, HEADS, device=age.device)
-        slopes = STEEPEST * (FLATTEST / STEEPEST) ** shares
-        return super().dialogue_bias(batch) - slopes[:, None, None] * age[:, None, None]
+        return torch.where(batch.future(), torch.inf, age)

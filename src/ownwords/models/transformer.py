@@ -15,11 +15,6 @@ from ownwords.models.base import EMBEDDING_SCALE, NO_DROPOUT, Dropout, Shape, St
 HEADS = 4
 
 
-def hiding(unseen: Tensor) -> Tensor:
-    """[..., Q, S] -> [..., 1, Q, S] the bias that keeps every head from what is `unseen`."""
-    return torch.where(unseen, -torch.inf, 0.0).unsqueeze(-3)
-
-
 def message_numbers(stream: Tensor) -> Tensor:
     """A mark counts with the message before it, as it is the end of its own reply's context."""
     marks = ((stream == OWN) | (stream == PARTNER)).long()
@@ -35,21 +30,24 @@ class Attention(nn.Module):
         self.entries = nn.Linear(width, 2 * width)  # keys and values
         self.output = nn.Linear(width, width)
 
-    def forward(self, inputs: Tensor, entries: Tensor, bias: Tensor | None = None) -> Tensor:
-        """`inputs` [..., Q, W] read `entries` [..., S, 2W]. `bias` [..., heads, Q, S] is added."""
+    def forward(self, inputs: Tensor, entries: Tensor, unseen: Tensor | None = None) -> Tensor:
+        """`inputs` [..., Q, W] read `entries` [..., S, 2W], except where `unseen` [..., Q, S]."""
         queries, keys, values = (
             part.unflatten(-1, (HEADS, -1)).transpose(-2, -3)
             for part in (self.query(inputs), *entries.chunk(2, -1))
         )
-        scores = self.scores(queries, keys)
-        if bias is not None:
-            scores = scores + bias
+        scores = self._compare(queries, keys)
+        if unseen is not None:
+            scores = self._hide(scores, unseen.unsqueeze(-3))
         output: Tensor = self.output((scores.softmax(-1) @ values).transpose(-2, -3).flatten(-2))
         return output
 
-    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
+    def _compare(self, queries: Tensor, keys: Tensor) -> Tensor:
         scale: float = queries.shape[-1] ** -0.5
         return (queries * scale) @ keys.mT
+
+    def _hide(self, scores: Tensor, unseen: Tensor) -> Tensor:
+        return scores.masked_fill(unseen, -torch.inf)
 
 
 Reader = Callable[[Attention, Tensor], Tensor]
@@ -74,39 +72,32 @@ class Layer(nn.Module):
 
 
 class Stack(nn.Module):
-    def __init__(self, shape: Shape, layer: type[Layer], attentions: int) -> None:
+    def __init__(self, shape: Shape, attentions: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(layer(shape.width, attentions) for _ in range(shape.layers))
-        self.norm: nn.Module = nn.LayerNorm(shape.width)
+        self.layers = nn.ModuleList(Layer(shape.width, attentions) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(shape.width)
 
 
 class Transformer(TiedModel):
     stackable = True
-    layer: type[Layer] = Layer
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.encoder = Stack(shape, self.layer, attentions=1)
-        self.decoder = Stack(shape, self.layer, attentions=2)
+        self.encoder, self.decoder = Stack(shape, attentions=1), Stack(shape, attentions=2)
         # Outputs of variance 1 would start the tied output layer far from the unigram model.
-        nn.init.constant_(self.decoder.norm.get_parameter("weight"), EMBEDDING_SCALE)
-
-    def dialogue_bias(self, batch: Batch) -> Tensor:
-        """[T, heads or 1, 1, S] what each turn adds to its attention's scores over the dialogue."""
-        return hiding(batch.future()[:, None])
+        nn.init.constant_(self.decoder.norm.weight, EMBEDDING_SCALE)
 
     def outputs(self, batch: Batch, dropout: Dropout) -> Tensor:
         memory, turn, group = self._encode(batch, dropout), batch.by_turn, batch.by_dialogue
-        bias = self.dialogue_bias(batch)[:, :, 0][group.pad(batch.turn)].transpose(1, 2)
+        unseen = self._unseen(batch)[group.pad(batch.turn)]
         steps = torch.arange(turn.source.shape[1], device=memory.device)
-        later = hiding(steps > steps[:, None])
 
         def read_reply(attention: Attention, inputs: Tensor) -> Tensor:
             entries = turn.pad(attention.entries(inputs))
-            return turn.unpad(attention(turn.pad(inputs), entries, later))
+            return turn.unpad(attention(turn.pad(inputs), entries, steps > steps[:, None]))
 
         def read_dialogue(attention: Attention, inputs: Tensor) -> Tensor:
-            return group.unpad(attention(group.pad(inputs), attention.entries(memory), bias))
+            return group.unpad(attention(group.pad(inputs), attention.entries(memory), unseen))
 
         words = batch.stream.flatten()[batch.previous]
         values = dropout(self._embed(words, turn.cells % len(steps)))
@@ -122,10 +113,11 @@ class Transformer(TiedModel):
             layer.get_submodule("attentions.1.entries")(memory)[batch.turn_dialogue]
             for layer in self.decoder.layers
         ]
-        return (self.dialogue_bias(batch), *dialogue), tuple(each[:, None, :0] for each in dialogue)
+        context = self._unseen(batch)[:, None], *dialogue
+        return context, tuple(each[:, None, :0] for each in dialogue)
 
     def advance(self, context: State, state: State, words: Tensor) -> tuple[Tensor, State]:
-        bias, *dialogue = context
+        unseen, *dialogue = context
         grown: list[Tensor] = []
 
         def read_reply(attention: Attention, inputs: Tensor) -> Tensor:
@@ -134,7 +126,7 @@ class Transformer(TiedModel):
             return read[:, :, 0]
 
         def read_dialogue(attention: Attention, inputs: Tensor) -> Tensor:
-            read: Tensor = attention(inputs, dialogue[len(grown) - 1], bias)
+            read: Tensor = attention(inputs, dialogue[len(grown) - 1], unseen)
             return read
 
         values = self._embed(words, words.new_tensor(state[0].shape[2]))
@@ -142,10 +134,14 @@ class Transformer(TiedModel):
             values = layer(values, NO_DROPOUT, read_reply, read_dialogue)
         return self.decoder.norm(values), tuple(grown)
 
+    def _unseen(self, batch: Batch) -> Tensor:
+        """[T, S] for the decoder's attention over the dialogue."""
+        return batch.future()
+
     def _encode(self, batch: Batch, dropout: Dropout) -> Tensor:
         """[D, S, W] A message sees itself and earlier ones, so one pass serves every turn."""
         message = message_numbers(batch.stream)
-        later = hiding(message[:, None, :] > message[:, :, None])
+        later = message[:, None, :] > message[:, :, None]
 
         def read(attention: Attention, inputs: Tensor) -> Tensor:
             result: Tensor = attention(inputs, attention.entries(inputs), later)

@@ -50,8 +50,8 @@ class Costs:
         self._table = width * (
             words if config.vocabulary.words == "all" else config.vocabulary.words
         )
-        self._encoder = width**2 * max(8 * layers.lstm, 10 * layers.transformer)
-        self._decoder = width**2 * max(26, 15 * layers.transformer)
+        self._encoder = width**2 * max(8 * layers.lstm, 6 * layers.transformer)
+        self._decoder = width**2 * max(26, 10 * layers.transformer)
 
     def seconds(self, job: Job) -> float:
         """Of one core."""
