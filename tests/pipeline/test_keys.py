@@ -8,6 +8,7 @@ import tiny
 
 from ownwords.pipeline.fingerprint import UNKEYED, closure
 from ownwords.pipeline.plan import Plan
+from ownwords.pipeline.syntax import outline
 
 REPORTING = {"score", "report"}
 JUDGING = {"consistency"} | REPORTING
@@ -151,3 +152,9 @@ def test_the_drawn_graph_is_that_of_the_rules(monkeypatch):
     while further := {(a, d) for a, b in drawn for c, d in drawn if b == c} - drawn:
         drawn |= further
     assert real <= drawn
+
+
+def test_a_digest_does_not_depend_on_the_version_of_python(tmp_path):
+    source = b"import a\nfrom b import c\n\n\nclass D:\n    def e(self, f: int = 1):\n"
+    source += b'        return f"{f:.2f} {[*c]!r}"\n'
+    assert outline(tmp_path / "d.py", source).digest.startswith("6f2670e0216d263b")  # under 3.11

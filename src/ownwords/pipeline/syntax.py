@@ -46,12 +46,17 @@ def _imports(tree: ast.Module) -> Iterator[str]:
 
 
 def _plain(node: Any) -> Any:
-    """As nested lists. Empty fields are left out, since each Python version adds some."""
+    """As nested lists. Empty fields are left out, since each Python version adds some.
+
+    So is whether an import is lazy, which changes when it runs and not what it brings.
+    """
     if isinstance(node, list):
         return [_plain(item) for item in node if not _is_docstring(item)]
     if not isinstance(node, ast.AST):
         return ascii(node)
-    fields = ((name, value) for name, value in ast.iter_fields(node) if value is not None)
+    fields = (
+        (k, value) for k, value in ast.iter_fields(node) if value is not None and k != "is_lazy"
+    )
     return [type(node).__name__, *([name, p] for name, value in fields if (p := _plain(value)))]
 
 
