@@ -1,6 +1,8 @@
 """Keys of runs whose data is downloaded, lies in a folder, or is not at hand."""
 
+import json
 import shutil
+from importlib.metadata import version
 
 import pytest
 import tiny
@@ -9,7 +11,7 @@ from ownwords.corpus.sources import DATA_SETS, DOWNLOADS
 from ownwords.errors import OwnwordsError
 from ownwords.pipeline.execute import execute
 from ownwords.pipeline.plan import Plan
-from ownwords.pipeline.published import PUBLISHED, outdated_stages, publish, published_reports
+from ownwords.pipeline.published import PUBLISHED, differences, publish, published_reports
 
 
 def plan(**changes):
@@ -86,7 +88,27 @@ def test_a_published_report_is_checked_without_its_data(folder, monkeypatch):
     publish(published, tiny.PARAMS)
     monkeypatch.delenv("OWNWORDS_DATA")
     shutil.rmtree(folder)
-    assert outdated_stages(PUBLISHED / "paper", tiny.PARAMS) == []
+    assert differences(PUBLISHED / "paper", tiny.PARAMS) == ([], {})
+
+
+def test_other_libraries_are_told_from_other_code(folder):
+    here = plan()
+    then = Plan(here.config, libraries={"transformers": "4.0"})
+    then.report.folder.mkdir(parents=True)
+    report = publish(then, tiny.PARAMS)
+    libraries = {"transformers": ("4.0", ".".join(version("transformers").split(".")[:2]))}
+    assert differences(report, tiny.PARAMS) == ([], libraries)
+    assert differences(report, tiny.PARAMS)
+
+    changed = folder / "params.yaml"
+    changed.write_text(tiny.PARAMS.read_text().replace("resamples: 2000", "resamples: 2001"))
+    assert differences(report, changed) == (["score", "report"], libraries)
+
+    # A report of an earlier release has no record of them. A false one does not fit the keys.
+    (report / "libraries.json").unlink()
+    assert "judge" in differences(report, tiny.PARAMS).stages
+    (report / "libraries.json").write_text(json.dumps(here.libraries))
+    assert "judge" in differences(report, tiny.PARAMS).stages
 
 
 def test_studies_published_one_at_a_time_stand_side_by_side(folder, monkeypatch):
@@ -111,7 +133,7 @@ def test_studies_published_one_at_a_time_stand_side_by_side(folder, monkeypatch)
     assert "(persona/report.md)" in (root / "report.md").read_text()
     with monkeypatch.context() as without_data:
         without_data.delenv("OWNWORDS_DATA")
-        assert [outdated_stages(each, tiny.PARAMS) for each in published_reports()] == [[], []]
+        assert [differences(each, tiny.PARAMS) for each in published_reports()] == 2 * [([], {})]
 
     assert publish_with("all", "persona,6", "phrase,7") == ["study,value", "persona,6", "phrase,7"]
     assert published_reports() == [root]

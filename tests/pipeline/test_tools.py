@@ -57,7 +57,7 @@ def test_snakemake_and_dvc_agree_on_what_is_done(tmp_path):
         ".json",
     }
 
-    assert "quick matches" in project.run("ownwords", "check")
+    assert project.run("ownwords", "check").endswith("quick matches the code.\n")
     original = project.text("src/ownwords/decoding/beam.py")
     project.edit("decoding/beam.py", "MORE = 1\n")
     stale = project.run("ownwords", "check", fails=True)

@@ -97,19 +97,21 @@ def check(
     params: Params = PARAMS,
 ) -> None:
     """Say whether the published reports still match the code. It needs no data."""
-    from ownwords.pipeline.published import PUBLISHED, outdated_stages, published_reports
+    from ownwords.pipeline.published import PUBLISHED, differences, published_reports
 
     os.environ.pop("OWNWORDS_DATA", None)  # each report records its own data
-    outdated: dict[Path, str] = {}
+    found = {}
     for preset in presets or ["*"]:
         if not (folders := published_reports(preset)):
             where = PUBLISHED / preset if presets else PUBLISHED
             raise OwnwordsError(f"{where} has no report. The target `publish` puts one there.")
-        outdated |= {folder: ", ".join(outdated_stages(folder, params)) for folder in folders}
-    for folder, stages in outdated.items():
-        verdict = f"is out of date in {stages}" if stages else "matches"
-        print(f"{folder} {verdict}.")
-    raise typer.Exit(any(outdated.values()))
+        found |= {folder: differences(folder, params) for folder in folders}
+    for folder, (stages, libraries) in found.items():
+        verdict = f"is out of date in {', '.join(stages)}" if stages else "matches the code"
+        others = ", ".join(f"{name} {then} (here {now})" for name, (then, now) in libraries.items())
+        aside = f" It was made with other libraries: {others}." if others else ""
+        print(f"{folder} {verdict}.{aside}")
+    raise typer.Exit(any(found.values()))
 
 
 @app.command(hidden=True)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,8 @@ class Artifact:
     shards: int | None = None
     data: Path = DATA
     reads: tuple[Source, ...] = ()
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """Versions to assume in place of those installed."""
 
     @cached_property
     def parameters(self) -> Any:
@@ -41,7 +43,8 @@ class Artifact:
     @cached_property
     def code(self) -> dict[str, str]:
         """As it was when the run was planned."""
-        return fingerprint(self.modules)
+        found = fingerprint(self.modules)
+        return {name: self.libraries.get(name, digest) for name, digest in found.items()}
 
     @cached_property
     def key(self) -> str:

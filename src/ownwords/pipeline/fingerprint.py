@@ -43,7 +43,7 @@ def fingerprint(roots: tuple[str, ...]) -> dict[str, str]:
     """A digest for each module that `roots` use, and major.minor for each library."""
     own, libraries = closure(roots)
     digests = {module: _digest(module) for module in sorted(own)}
-    return digests | {name: ".".join(version(name).split(".")[:2]) for name in sorted(libraries)}
+    return digests | {name: release(name) for name in sorted(libraries)}
 
 
 def fingerprint_again(roots: tuple[str, ...]) -> dict[str, str]:
@@ -109,6 +109,10 @@ def import_lasting(modules: Iterable[str]) -> None:
 @cache
 def version(library: str) -> str:
     return metadata.version(library)
+
+
+def release(library: str) -> str:
+    return ".".join(version(library).split(".")[:2])
 
 
 @cache

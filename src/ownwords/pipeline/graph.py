@@ -1,6 +1,6 @@
 """The artifacts of a run, as they are being planned."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from ownwords.pipeline.survey import Survey
 
 
 class Graph:
-    def __init__(self, config: Config, data: Path, manifest: Manifest) -> None:
-        self.config, self._data, self.manifest = config, data, manifest
+    def __init__(
+        self, config: Config, data: Path, manifest: Manifest, libraries: Mapping[str, str]
+    ) -> None:
+        self.config, self._data, self.manifest, self._libraries = config, data, manifest, libraries
         self.left_out: list[str] = []  # what the corpus cannot support, and why
         self.artifacts: dict[Path, Artifact] = {}  # parents first
 
@@ -31,9 +33,9 @@ class Graph:
         **arguments: Any,
     ) -> Artifact:
         """Methods that need the same artifact get the same one."""
-        modules = (f"ownwords.stages.{module or stage}", *uses)
+        preset, modules = self.config.preset, (f"ownwords.stages.{module or stage}", *uses)
         artifact = Artifact(
-            self.config.preset, stage, label, arguments, modules, shards, self._data, reads
+            preset, stage, label, arguments, modules, shards, self._data, reads, self._libraries
         )
         return self.artifacts.setdefault(artifact.folder, artifact)
 

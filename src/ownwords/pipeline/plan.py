@@ -1,5 +1,6 @@
 """Every artifact of a run, and the parameters that go into each."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from ownwords.config import Config
 from ownwords.errors import OwnwordsError
 from ownwords.methods import phrase, table
 from ownwords.pipeline.artifact import DATA, Job
-from ownwords.pipeline.fingerprint import last_edit
+from ownwords.pipeline.fingerprint import LIBRARIES, last_edit
 from ownwords.pipeline.graph import Graph, chosen
 from ownwords.pipeline.manifest import MANIFEST, Manifest
 from ownwords.pipeline.persona import plan_persona
@@ -22,9 +23,17 @@ STUDIES = {
 
 
 class Plan:
-    def __init__(self, config: Config, data: Path = DATA, manifest: Path | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        data: Path = DATA,
+        manifest: Path | None = None,
+        libraries: Mapping[str, str] | None = None,
+    ) -> None:
+        """With `libraries`, the keys are those that a run under these versions would have."""
         self.last_edit = last_edit()
-        graph = Graph(config, data, Manifest(manifest or data / config.preset / MANIFEST))
+        recorded = Manifest(manifest or data / config.preset / MANIFEST)
+        graph = Graph(config, data, recorded, libraries or {})
         self.config, self.artifacts, self.manifest = config, graph.artifacts, graph.manifest
         settings = chosen(
             "settings", config.settings, [s for _, own, _ in STUDIES.values() for s in own]
@@ -57,6 +66,12 @@ class Plan:
             parameters=config.model_dump(mode="json", exclude=NO_EFFECT_ON_RESULTS),
             everything=list(graph.artifacts.values()),
         )
+
+    @property
+    def libraries(self) -> dict[str, str]:
+        """The versions that enter the keys."""
+        code = (each for artifact in self.artifacts.values() for each in artifact.code.items())
+        return {name: version for name, version in sorted(set(code)) if name in LIBRARIES}
 
     @property
     def jobs(self) -> list[Job]:

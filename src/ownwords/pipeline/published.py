@@ -1,10 +1,12 @@
 """Reports that git tracks, and whether the code still makes them."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from ownwords.errors import OwnwordsError
 from ownwords.files import atomic, read_json, write_json
 from ownwords.params import load_config
+from ownwords.pipeline.fingerprint import release
 from ownwords.pipeline.manifest import MANIFEST
 from ownwords.pipeline.plan import STUDIES, Plan
 from ownwords.pipeline.record import REPORTS, follows, mirror, optional_files
@@ -15,7 +17,17 @@ KINDS = (".md", ".csv", ".tex", ".png")
 """The kinds of file that hold no corpus text."""
 
 CHOICES = frozenset({"studies", "methods", "settings", "seeds"})
-KEYS, CHOSEN, RESULTS = "keys.json", "choices.json", "results.csv"
+KEYS, CHOSEN, VERSIONS, RESULTS = "keys.json", "choices.json", "libraries.json", "results.csv"
+
+
+class Differences(NamedTuple):
+    """Between what made a published report and what is here now."""
+
+    stages: list[str]  # whose code or parameters have changed, or those of their inputs
+    libraries: dict[str, tuple[str, str]]  # the version then, and now
+
+    def __bool__(self) -> bool:
+        return bool(self.stages or self.libraries)
 
 
 def publish(plan: Plan, params: Path) -> Path:
@@ -36,6 +48,7 @@ def publish(plan: Plan, params: Path) -> Path:
     mirror(report, target, KINDS)
     write_json(target / KEYS, _keys(plan))
     write_json(target / CHOSEN, plan.config.model_dump(mode="json", include=set(CHOICES)))
+    write_json(target / VERSIONS, plan.libraries)
     write_json(target / MANIFEST, plan.manifest.used())
     for folder in earlier:
         if folder != target and root in (folder, target):
@@ -51,16 +64,22 @@ def published_reports(preset: str = "*") -> list[Path]:
     return sorted(path.parent for place in places for path in PUBLISHED.glob(str(place)))
 
 
-def outdated_stages(folder: Path, params: Path) -> list[str]:
-    """Those that today's code, libraries and parameters would run again for a published report."""
+def differences(folder: Path, params: Path) -> Differences:
+    """The keys are computed under the report's own libraries, to tell the two causes apart."""
     try:
         keys = set(read_json(folder / KEYS))
-        choices = read_json(path) if (path := folder / CHOSEN).exists() else {}
+        choices, then = (
+            read_json(path) if path.exists() else {}
+            for path in (folder / CHOSEN, folder / VERSIONS)
+        )
     except (OSError, ValueError) as error:
         raise OwnwordsError(f"{folder} is not a whole published report: {error}.") from error
-    preset = folder.relative_to(PUBLISHED).parts[0]
-    plan = Plan(load_config(params, {"preset": preset, **choices}), manifest=folder / MANIFEST)
-    return list(dict.fromkeys(key.partition("/")[0] for key in _keys(plan) if key not in keys))
+    config = load_config(params, {"preset": folder.relative_to(PUBLISHED).parts[0], **choices})
+    plan = Plan(config, manifest=folder / MANIFEST, libraries=then)
+    return Differences(
+        list(dict.fromkeys(key.partition("/")[0] for key in _keys(plan) if key not in keys)),
+        {name: (v, release(name)) for name, v in plan.libraries.items() if v != release(name)},
+    )
 
 
 def _join(root: Path, studies: list[Path]) -> None:
@@ -80,7 +99,8 @@ def _join(root: Path, studies: list[Path]) -> None:
 def _withdraw(folder: Path, like: Path) -> None:
     """Remove the files that a report has, and none of the user's own."""
     names = [path.name for path in like.iterdir() if path.suffix in KINDS]
-    for path in [*optional_files(folder), *(folder / n for n in (*names, KEYS, CHOSEN, MANIFEST))]:
+    names += [KEYS, CHOSEN, VERSIONS, MANIFEST]
+    for path in [*optional_files(folder), *(folder / name for name in names)]:
         path.unlink(missing_ok=True)
     log.info("Removed the earlier report in %s.", folder)
 
