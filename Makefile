@@ -23,14 +23,14 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 .venv/installed: pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ownwords needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.12")'
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("ownwords needs Python 3.15 or newer. Name one, as in: make run PYTHON=python3.15")'
+	.venv/bin/python -c 'import pip, sys; sys.exit(sys.version_info < (3, 15))' 2> /dev/null || $(PYTHON) -m venv --clear .venv
 	.venv/bin/pip install --constraint requirements.lock --editable '.[pipeline,dev]'
 	touch $@
 
-# The newest versions that fit pyproject.toml, except for torch, whose pin is changed by hand.
+# The newest versions that fit pyproject.toml. torch chooses its own CUDA libraries.
 lock:
 	$(PYTHON) -m venv --clear .venv
-	.venv/bin/pip install $$(grep '^torch==' requirements.lock) --editable '.[pipeline,dev]'
-	{ head -n 1 requirements.lock; .venv/bin/pip freeze --exclude-editable | sed 's/+.*//'; } > .venv/lock
+	.venv/bin/pip install --editable '.[pipeline,dev]'
+	{ head -n 1 requirements.lock; .venv/bin/pip freeze --exclude-editable | sed -E 's/\+.*//; /^(nvidia-|cuda-|triton)/d'; } > .venv/lock
 	mv .venv/lock requirements.lock

@@ -6,15 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
 from ownwords.config import Algorithms, Config, Preset, Section
 from ownwords.errors import OwnwordsError
-
-S = TypeVar("S", bound=Section)
 
 
 class _File(Algorithms):
@@ -81,7 +79,7 @@ def merged(base: Any, changes: Any) -> Any:
     return {**base, **{key: merged(base.get(key), value) for key, value in changes.items()}}
 
 
-def _validated(kind: type[S], values: Any, source: str) -> S:
+def _validated[S: Section](kind: type[S], values: Any, source: str) -> S:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

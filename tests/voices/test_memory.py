@@ -120,7 +120,7 @@ def test_extending_a_memory_equals_building_it_at_once(first, second):
     shared = {name: weight.clone() for name, weight in (nobody.recall.shared | nobody.gate).items()}
     stepwise, whole = nobody.extended(first).extended(second), nobody.extended(first + second)
     assert stepwise.vocabulary.words == whole.vocabulary.words
-    assert all(map(torch.equal, stepwise.memory, whole.memory))
+    assert all(map(torch.equal, stepwise.memory, whole.memory, strict=True))
     torch.testing.assert_close(whole.recall.shared | whole.gate, shared, rtol=0, atol=0)
     assert not len(nobody.memory.words)
 

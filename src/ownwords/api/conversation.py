@@ -21,7 +21,7 @@ class Reply:
         return self.text
 
     @classmethod
-    def of(cls, message: Message) -> "Reply":
+    def of(cls, message: Message) -> Reply:
         text, spans = "", []
         pieces = zip(spaced(message.text.split()), message.personal, strict=True)
         for personal, run in groupby(pieces, lambda piece: piece[1]):

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import torch
+lazy import transformers
 
 from ownwords.api.project import packaged_config
 from ownwords.bench.subject import load_users
@@ -84,8 +85,6 @@ def report(setup: Setup) -> Iterator[Work]:
 
 
 def _untrained_judge(folder: Path, vocabulary: Vocabulary) -> str:
-    import transformers
-
     pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *vocabulary.words])
     numbers = {piece: number for number, piece in enumerate(pieces)}
     transformers.logging.disable_progress_bar()

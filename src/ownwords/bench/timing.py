@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ownwords.config import Config
 from ownwords.pipeline.machine import peak_mb
+lazy from ownwords.bench import machine  # it brings torch, which not every task needs
 
 TASKS = {
     "meta_step": "learning",
@@ -77,8 +78,6 @@ def rows_of(task: str, setup: Setup) -> list[Row]:
         seconds, memory = statistics.median(times[-work.repeats :]), peak_mb()
         limit = baseline = None
         if work.flop or work.baseline:
-            from ownwords.bench import machine  # it brings torch, which not every task needs
-
             limit = machine.flops() if work.flop else None
             with machine.all_cores():
                 baseline = min(map(seconds_of, [work.baseline] * 2)) if work.baseline else None

@@ -18,6 +18,7 @@ from ownwords.cli.options import (
     Speaker,
     layout,
 )
+lazy from ownwords.params import parse_overrides
 
 app = typer.Typer()
 
@@ -51,8 +52,6 @@ def train(
     overrides: Overrides = None,
 ) -> None:
     """Train a model on a chat log, and measure how much personalisation helps."""
-    from ownwords.params import parse_overrides
-
     options = layout(speaker, columns, roles, skip_long)
     if method:
         options["method"] = method

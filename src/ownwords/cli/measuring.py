@@ -4,14 +4,16 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ownwords.cli.options import Json, Overrides
-
-if TYPE_CHECKING:
-    from ownwords.bench.timing import Row
+lazy from ownwords.api.project import packaged_config
+lazy from ownwords.bench.dialogues import write_log
+lazy from ownwords.bench.timing import TASKS, UNASKED, Row, Setup, measure
+lazy from ownwords.params import parse_overrides
+lazy from ownwords.pipeline.graph import chosen
 
 app = typer.Typer()
 
@@ -27,12 +29,6 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Time ownwords at the paper's size, against a plain implementation and the machine's limit."""
-    from ownwords.api.project import packaged_config
-    from ownwords.bench.dialogues import write_log
-    from ownwords.bench.timing import TASKS, UNASKED, Setup, measure
-    from ownwords.params import parse_overrides
-    from ownwords.pipeline.graph import chosen
-
     tasks, rows = chosen("--task", task or UNASKED, TASKS), []
     config = packaged_config({"preset": "paper"} | parse_overrides(overrides or []))
     with TemporaryDirectory() as name:
@@ -47,7 +43,7 @@ def bench(
         print(json.dumps(rows, indent=2))
 
 
-def _line(row: "Row") -> str:
+def _line(row: Row) -> str:
     line = f"{row.task:<16}{row.case:<34}{row.seconds:7.3f} s{row.peak_mb:6} MB"
     if row.baseline_seconds:
         line += f"{row.baseline_seconds / row.seconds:6.1f} × plain"

@@ -4,16 +4,14 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import ownwords
 from ownwords.cli.options import Folder, Json
 from ownwords.errors import OwnwordsError
-
-if TYPE_CHECKING:
-    from ownwords.api.conversation import Reply
+lazy from ownwords.api.conversation import Reply
 
 app = typer.Typer()
 
@@ -50,7 +48,7 @@ def chat(model: Folder, user: User = None) -> None:
                 continue
             history += [said, answer.text]
             print(_highlighted(answer), flush=True)
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         print(end="\n" * typing)
 
 
@@ -80,7 +78,7 @@ def export(
     print(f"The model is in {out}.")
 
 
-def _highlighted(answer: "Reply") -> str:
+def _highlighted(answer: Reply) -> str:
     """In colour on a terminal, and elsewhere in brackets."""
     text = answer.text
     for start, end in reversed(answer.personal):

@@ -7,16 +7,21 @@ from contextlib import suppress
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ownwords.cli.options import Overrides
 from ownwords.errors import OwnwordsError, changed_while_running
-
-if TYPE_CHECKING:
-    from ownwords.config import Config
-    from ownwords.pipeline.plan import Plan
+lazy from ownwords.api import project
+lazy from ownwords.config import Config
+lazy from ownwords.params import load_config, parse_overrides
+lazy from ownwords.pipeline import published, record
+lazy from ownwords.pipeline.costs import Costs
+lazy from ownwords.pipeline.execute import execute_with_ancestors
+lazy from ownwords.pipeline.plan import Plan
+lazy from ownwords.pipeline.prefetch import prefetch
+lazy from ownwords.pipeline.shelf import claim, take_back
 
 app = typer.Typer()
 
@@ -28,8 +33,6 @@ PARAMS = Path("params.yaml")
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write a Snakemake and DVC project, with an example of a chat log."""
-    from ownwords.api import project
-
     project.init(folder)
     print(f"The project is in {folder}. To run it there: snakemake --cores 8 all")
     if not find_spec("snakemake"):
@@ -45,9 +48,6 @@ def stage(
     overrides: Overrides = None,
 ) -> None:
     """Run a stage, and whatever it needs that is missing, without Snakemake or DVC."""
-    from ownwords.pipeline.execute import execute_with_ancestors
-    from ownwords.pipeline.shelf import claim, take_back
-
     plan = _plan(params, overrides)
     jobs = {each.name: each for each in plan.jobs if each.artifact.stage == name}
     if not jobs:
@@ -73,16 +73,12 @@ def stage(
 @app.command()
 def download(params: Params = PARAMS, overrides: Overrides = None) -> None:
     """Fetch all that the preset needs, ahead of a run without a network."""
-    from ownwords.pipeline.prefetch import prefetch
-
     prefetch(_config(params, overrides))
 
 
 @app.command()
 def cost(params: Params = PARAMS, overrides: Overrides = None) -> None:
     """Estimate the most processor time that each stage of a run can take."""
-    from ownwords.pipeline.costs import Costs
-
     plan, hours = _plan(params, overrides), defaultdict(list)
     costs = Costs(plan)
     for job in plan.jobs:
@@ -97,15 +93,13 @@ def check(
     params: Params = PARAMS,
 ) -> None:
     """Say whether the published reports still match the code. It needs no data."""
-    from ownwords.pipeline.published import PUBLISHED, differences, published_reports
-
     os.environ.pop("OWNWORDS_DATA", None)  # each report records its own data
-    found = {}
+    found: dict[Path, published.Differences] = {}
     for preset in presets or ["*"]:
-        if not (folders := published_reports(preset)):
-            where = PUBLISHED / preset if presets else PUBLISHED
+        if not (folders := published.published_reports(preset)):
+            where = published.PUBLISHED / (preset if presets else "")
             raise OwnwordsError(f"{where} has no report. The target `publish` puts one there.")
-        found |= {folder: differences(folder, params) for folder in folders}
+        found |= {folder: published.differences(folder, params) for folder in folders}
     for folder, (stages, libraries) in found.items():
         verdict = f"is out of date in {', '.join(stages)}" if stages else "matches the code"
         others = ", ".join(f"{name} {then} (here {now})" for name, (then, now) in libraries.items())
@@ -117,20 +111,16 @@ def check(
 @app.command(hidden=True)
 def finish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
     """The rule `all`: deliver the report and record the run."""
-    from ownwords.pipeline import record
-
     print(f"\nThe report is at {record.finish(_plan(params, overrides, key), params)}\n")
 
 
 @app.command(hidden=True)
 def done(params: Params = PARAMS) -> None:
     """As the rule `all` if no job is left. Otherwise fail, and leave all words to Snakemake."""
-    from ownwords.pipeline.record import finish_if_done
-
     source = Path("src/ownwords").absolute()
     if not source.exists() or Path(__file__).is_relative_to(source):  # not another copy's code
         with suppress(OwnwordsError, OSError):
-            if page := finish_if_done(plan := _plan(params, None), params):
+            if page := record.finish_if_done(plan := _plan(params, None), params):
                 print(f"{plan.manifest.notice()}\nThe report is at {page}\n")
                 return
     raise typer.Exit(1)
@@ -139,20 +129,14 @@ def done(params: Params = PARAMS) -> None:
 @app.command(hidden=True)
 def publish(key: Key, params: Params = PARAMS, overrides: Overrides = None) -> None:
     """The rule `publish`."""
-    from ownwords.pipeline import published
-
     print(f"\nPublished to {published.publish(_plan(params, overrides, key), params)}\n")
 
 
-def _config(params: Path, overrides: list[str] | None) -> "Config":
-    from ownwords.params import load_config, parse_overrides
-
+def _config(params: Path, overrides: list[str] | None) -> Config:
     return load_config(params, parse_overrides(overrides or []))
 
 
-def _plan(params: Path, overrides: list[str] | None, key: str | None = None) -> "Plan":
-    from ownwords.pipeline.plan import Plan
-
+def _plan(params: Path, overrides: list[str] | None, key: str | None = None) -> Plan:
     plan = Plan(_config(params, overrides))
     if key not in (None, plan.report.key):
         raise changed_while_running()

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+# Every start of the pipeline loads this module, and few download.
+lazy import pooch
+lazy import requests
+
 from ownwords.errors import OwnwordsError
 from ownwords.files import atomic
 
@@ -21,10 +25,6 @@ class Download:
 
 def fetch(download: Download, folder: Path) -> Path:
     """Return the file in `folder`, using the network only if no copy there has the checksum."""
-    # Imported here because every start of the pipeline loads this module, and few download.
-    import pooch
-    import requests
-
     try:
         pooch.retrieve(download.url, download.sha256, download.name, folder, progressbar=True)
     except requests.HTTPError as error:

@@ -49,7 +49,7 @@ NO_DROPOUT = Dropout(0, None)
 
 def _cross_entropy(outputs: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
     if kernels_apply(weight):
-        losses: Tensor = OutputLoss.apply(outputs, weight, bias, targets)  # type: ignore[no-untyped-call]
+        losses: Tensor = OutputLoss.apply(outputs, weight, bias, targets)
         return losses
     logits = functional.linear(outputs, weight, bias)
     return functional.cross_entropy(logits, targets, reduction="none")

@@ -31,7 +31,7 @@ class Lstm(nn.Module):
             # Loading the compiled loops takes half a second, which a reply need not wait for.
             from ownwords.models.lstm_ragged import RaggedRecurrence
 
-            outputs: Tensor = RaggedRecurrence.apply(  # type: ignore[no-untyped-call]
+            outputs: Tensor = RaggedRecurrence.apply(
                 self._gates(inputs), self.weight_hh, hidden, rows.lengths
             )
             return outputs
@@ -53,7 +53,7 @@ class Lstm(nn.Module):
     def _padded(self, inputs: Tensor, hidden: Tensor) -> Tensor:
         """[rows, steps, inputs] -> [rows, steps, W]"""
         if MODE.get() is Mode.STACKED:
-            outputs: Tensor = StackedRecurrence.apply(self._gates(inputs), self.weight_hh, hidden)  # type: ignore[no-untyped-call]
+            outputs: Tensor = StackedRecurrence.apply(self._gates(inputs), self.weight_hh, hidden)
             return outputs
         return torch.lstm(
             inputs,

@@ -35,7 +35,7 @@ class StackedRecurrence(torch.autograd.Function):
         # Padded to powers of two, so that few shapes occur.
         more_users, more_rows = ((1 << (n - 1).bit_length()) - n for n in (users, rows))
         sides = (0, 0, 0, more_rows, 0, more_users)
-        outputs = _Recurrence.apply(  # type: ignore[no-untyped-call]
+        outputs = _Recurrence.apply(
             pad(gates.permute(2, 0, 1, 3), (*sides, 0, -steps % SPAN)),
             pad(weight, (0, 0, 0, 0, 0, more_users)),
             pad(hidden, sides),

@@ -57,10 +57,10 @@ class Tied:
 
     def __init__(self, weight: Tensor) -> None:
         self._rows: list[tuple[Tensor, Tensor]] = []
-        self.weight: Tensor = _Gather.apply(weight, self._rows)  # type: ignore[no-untyped-call]
+        self.weight: Tensor = _Gather.apply(weight, self._rows)
 
     def embed(self, words: Tensor) -> Tensor:
-        return _Lookup.apply(self.weight, words, self._rows)  # type: ignore[no-untyped-call,no-any-return]
+        return _Lookup.apply(self.weight, words, self._rows)  # type: ignore[no-any-return]
 
 
 class _Lookup(torch.autograd.Function):

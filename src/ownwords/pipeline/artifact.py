@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,7 @@ class Artifact:
     shards: int | None = None
     data: Path = DATA
     reads: tuple[Source, ...] = ()
-    libraries: Mapping[str, str] = field(default_factory=dict)
+    libraries: Mapping[str, str] = frozendict()
     """Versions to assume in place of those installed."""
 
     @cached_property
@@ -56,13 +56,13 @@ class Artifact:
         return self.data / self.preset / self.stage / f"{self.label}-{self.key}"
 
     @cached_property
-    def parents(self) -> list["Artifact"]:
+    def parents(self) -> list[Artifact]:
         leaves: list[Any] = []
         _walk(self.arguments, leaves.append)
         return list(dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, Artifact)))
 
     @cached_property
-    def jobs(self) -> list["Job"]:
+    def jobs(self) -> list[Job]:
         if self.shards is None:
             return [Job(self, Shard(0, 1), self.folder)]
         # The count changes no result, so work that has been divided once stays so divided.
@@ -115,7 +115,7 @@ class Job:
         return aside(self.folder, self.artifact.data, SHELF)
 
     @property
-    def needs(self) -> list["Job"]:
+    def needs(self) -> list[Job]:
         return [job for parent in self.artifact.parents for job in parent.jobs]
 
 

@@ -48,7 +48,7 @@ def _signature(params: Path) -> str:
     """Of the lock, the size and time of each file that it covers, and whether DVC has a cache."""
     try:
         stages = yaml.load(LOCK.read_bytes(), _LOADER)["stages"].values()
-    except (yaml.YAMLError, KeyError, TypeError):
+    except yaml.YAMLError, KeyError, TypeError:
         return "unreadable, which DVC will say"
     named = [
         e["path"] for stage in stages for kind in ("deps", "outs") for e in stage.get(kind, [])

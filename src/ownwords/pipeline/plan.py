@@ -28,12 +28,12 @@ class Plan:
         config: Config,
         data: Path = DATA,
         manifest: Path | None = None,
-        libraries: Mapping[str, str] | None = None,
+        libraries: Mapping[str, str] = frozendict(),
     ) -> None:
         """With `libraries`, the keys are those that a run under these versions would have."""
         self.last_edit = last_edit()
         recorded = Manifest(manifest or data / config.preset / MANIFEST)
-        graph = Graph(config, data, recorded, libraries or {})
+        graph = Graph(config, data, recorded, libraries)
         self.config, self.artifacts, self.manifest = config, graph.artifacts, graph.manifest
         settings = chosen(
             "settings", config.settings, [s for _, own, _ in STUDIES.values() for s in own]

@@ -68,10 +68,8 @@ def differences(folder: Path, params: Path) -> Differences:
     """The keys are computed under the report's own libraries, to tell the two causes apart."""
     try:
         keys = set(read_json(folder / KEYS))
-        choices, then = (
-            read_json(path) if path.exists() else {}
-            for path in (folder / CHOSEN, folder / VERSIONS)
-        )
+        choices = read_json(path) if (path := folder / CHOSEN).exists() else {}
+        then = read_json(path) if (path := folder / VERSIONS).exists() else {}
     except (OSError, ValueError) as error:
         raise OwnwordsError(f"{folder} is not a whole published report: {error}.") from error
     config = load_config(params, {"preset": folder.relative_to(PUBLISHED).parts[0], **choices})

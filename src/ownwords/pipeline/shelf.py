@@ -21,7 +21,7 @@ def is_whole(folder: Path) -> bool:
     try:
         files = read_json(folder / STAMP)["files"]
         return all((folder / name).stat().st_size == size for name, size in files.items())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -14,7 +14,7 @@ class Survey(NamedTuple):
     personas: dict[str, bool]  # whether every dialogue of the split has one
 
     @classmethod
-    def of(cls, log: ChatLog, cache: Path) -> "Survey":
+    def of(cls, log: ChatLog, cache: Path) -> Survey:
         """Cached, since a run is planned several times."""
         with suppress(OSError, ValueError):
             return cls(*read_json(cache))

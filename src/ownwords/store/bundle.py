@@ -53,7 +53,7 @@ class Bundle:
         write_json(folder / recipe.FILE, self.recipe.model_dump(mode="json"))
 
     @classmethod
-    def load(cls, folder: Path) -> "Bundle":
+    def load(cls, folder: Path) -> Bundle:
         written = read_json(folder / recipe.FILE)
         if written["format_version"] > recipe.FORMAT_VERSION:
             raise OwnwordsError(f"{folder} was made by a later release of ownwords. Upgrade it.")
