@@ -27,8 +27,15 @@ MODELS = frozenset(
 ON_GPU = MODELS | {"judge", "consistency"}
 """The phrase study's models are too small to gain from one."""
 
-BASE_MB = 600
-FIXED_MB = {"chats": 2000, "vectors": 1500, "judge": 3900, "consistency": 3500, "score": 3500}
+BASE_MB = 800
+FIXED_MB = {
+    "chats": 2000,
+    "vectors": 1500,
+    "judge": 3900,
+    "consistency": 3500,
+    "score": 3500,
+    "reinforce": 1600,
+}
 OTHER_MB = 1000
 CUDA_MB = 2500  # its libraries, in the computer's own memory
 
