@@ -1,6 +1,9 @@
 # Each target first makes .venv from the lock file, if that is missing or out of date.
 PYTHON ?= python3
+# Found before .venv leads the PATH, as that may hold an older one.
+override PYTHON := $(shell command -v $(PYTHON) || echo $(PYTHON))
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+REQUIRE_PYTHON = @$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("ownwords needs Python 3.15 or newer. Name one, as in: make run PYTHON=python3.15")'
 
 .PHONY: run test test-slow lint lock
 
@@ -23,13 +26,14 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 .venv/installed: pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("ownwords needs Python 3.15 or newer. Name one, as in: make run PYTHON=python3.15")'
+	$(REQUIRE_PYTHON)
 	.venv/bin/python -c 'import pip, sys; sys.exit(sys.version_info < (3, 15))' 2> /dev/null || $(PYTHON) -m venv --clear .venv
 	.venv/bin/pip install --constraint requirements.lock --editable '.[pipeline,dev]'
 	touch $@
 
 # The newest versions that fit pyproject.toml. torch chooses its own CUDA libraries.
 lock:
+	$(REQUIRE_PYTHON)
 	$(PYTHON) -m venv --clear .venv
 	.venv/bin/pip install --editable '.[pipeline,dev]'
 	{ head -n 1 requirements.lock; .venv/bin/pip freeze --exclude-editable | sed -E 's/\+.*//; /^(nvidia-|cuda-|triton)/d'; } > .venv/lock

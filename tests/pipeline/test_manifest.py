@@ -111,6 +111,17 @@ def test_other_libraries_are_told_from_other_code(folder):
     assert "judge" in differences(report, tiny.PARAMS).stages
 
 
+@pytest.mark.parametrize("name", ["keys.json", "choices.json", "libraries.json"])
+@pytest.mark.parametrize("content", ["null", "[1]", '{"torch": "2.'])
+def test_a_damaged_file_of_a_published_report_is_named(folder, name, content):
+    made = plan()
+    made.report.folder.mkdir(parents=True)
+    report = publish(made, tiny.PARAMS)
+    (report / name).write_text(content)
+    with pytest.raises(OwnwordsError, match=f"Cannot read .*{name}"):
+        differences(report, tiny.PARAMS)
+
+
 def test_studies_published_one_at_a_time_stand_side_by_side(folder, monkeypatch):
     def publish_with(studies, *rows, settings="all"):
         made = plan(studies=studies, settings=settings)

@@ -1,1 +1,1 @@
-"""The `ownwords` command. Imports are inside the commands, so that `--help` answers at once."""
+"""The `ownwords` command. Imports are lazy, so that `--help` answers at once."""

@@ -92,7 +92,10 @@ def check(
     presets: Annotated[list[str] | None, typer.Argument(help="[default: all published]")] = None,
     params: Params = PARAMS,
 ) -> None:
-    """Say whether the published reports still match the code. It needs no data."""
+    """Say whether the published reports still match the code. It needs no data.
+
+    The exit status is 1 if the code, the parameters or the libraries differ.
+    """
     os.environ.pop("OWNWORDS_DATA", None)  # each report records its own data
     found: dict[Path, published.Differences] = {}
     for preset in presets or ["*"]:
@@ -104,6 +107,8 @@ def check(
         verdict = f"is out of date in {', '.join(stages)}" if stages else "matches the code"
         others = ", ".join(f"{name} {then} (here {now})" for name, (then, now) in libraries.items())
         aside = f" It was made with other libraries: {others}." if others else ""
+        if stages and not (folder / published.VERSIONS).exists():
+            aside = " It has no record of its libraries, which may be the cause."
         print(f"{folder} {verdict}.{aside}")
     raise typer.Exit(any(found.values()))
 

@@ -1,12 +1,14 @@
 """Reports that git tracks, and whether the code still makes them."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
 
 from ownwords.errors import OwnwordsError
-from ownwords.files import atomic, read_json, write_json
+from ownwords.files import atomic, write_json
 from ownwords.params import load_config
-from ownwords.pipeline.fingerprint import release
+from ownwords.pipeline.fingerprint import LIBRARIES, release
 from ownwords.pipeline.manifest import MANIFEST
 from ownwords.pipeline.plan import STUDIES, Plan
 from ownwords.pipeline.record import REPORTS, follows, mirror, optional_files
@@ -66,18 +68,25 @@ def published_reports(preset: str = "*") -> list[Path]:
 
 def differences(folder: Path, params: Path) -> Differences:
     """The keys are computed under the report's own libraries, to tell the two causes apart."""
-    try:
-        keys = set(read_json(folder / KEYS))
-        choices = read_json(path) if (path := folder / CHOSEN).exists() else {}
-        then = read_json(path) if (path := folder / VERSIONS).exists() else {}
-    except (OSError, ValueError) as error:
-        raise OwnwordsError(f"{folder} is not a whole published report: {error}.") from error
+    keys = _read(folder / KEYS, set[str])
+    choices = _read(path, dict[str, Any]) if (path := folder / CHOSEN).exists() else {}
+    then = _read(path, dict[str, str]) if (path := folder / VERSIONS).exists() else {}
     config = load_config(params, {"preset": folder.relative_to(PUBLISHED).parts[0], **choices})
-    plan = Plan(config, manifest=folder / MANIFEST, libraries=then)
+    plan = Plan(
+        config, manifest=folder / MANIFEST, libraries={k: then[k] for k in LIBRARIES & then.keys()}
+    )
     return Differences(
         list(dict.fromkeys(key.partition("/")[0] for key in _keys(plan) if key not in keys)),
         {name: (v, release(name)) for name, v in plan.libraries.items() if v != release(name)},
     )
+
+
+def _read[T](path: Path, kind: type[T]) -> T:
+    try:
+        return TypeAdapter(kind).validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.errors()[0]["msg"]
+        raise OwnwordsError(f"Cannot read {path}: {cause}. Restore it, or publish again.") from None
 
 
 def _join(root: Path, studies: list[Path]) -> None:
